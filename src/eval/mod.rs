@@ -1,0 +1,1 @@
+//! The one evaluator of the typed program.

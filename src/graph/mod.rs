@@ -1,0 +1,1 @@
+//! Nodes, interning and algebra.

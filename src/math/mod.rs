@@ -1,0 +1,1 @@
+//! Numerical routines on plain numbers: special functions, dense algebra and solvers.

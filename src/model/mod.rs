@@ -1,0 +1,1 @@
+//! A program together with its data.

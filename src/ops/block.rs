@@ -1,0 +1,41 @@
+//! Primitives with many inputs and outputs: dense algebra and solvers.
+
+use std::any::Any;
+
+/// A function from one flat array to another, recorded as a single node with its own adjoint.
+///
+/// Operands that are wholly known belong inside the block, not among its inputs.
+pub trait Block: Send + Sync {
+    /// What `explain` calls it.
+    fn name(&self) -> &'static str;
+
+    /// Blocks with one name and one identity compute the same function, so that equal inputs give
+    /// one node. `None` is never merged.
+    fn identity(&self) -> Option<Vec<usize>> {
+        None
+    }
+
+    fn outputs(&self) -> usize;
+
+    /// The buffers that one chain keeps for this block, so that a gradient allocates nothing.
+    fn state(&self) -> BlockState {
+        Box::new(())
+    }
+
+    /// Writes every output. The input may hold anything, NaN included, when the block lies in a
+    /// branch that is not taken: report a failure through an output, and never panic or hang.
+    fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState);
+
+    /// Adds to `input_adjoint`, after `forward` on the same input and state.
+    /// It may overwrite `output_adjoint`.
+    fn reverse(
+        &self,
+        input: &[f64],
+        output: &[f64],
+        output_adjoint: &mut [f64],
+        input_adjoint: &mut [f64],
+        state: &mut BlockState,
+    );
+}
+
+pub type BlockState = Box<dyn Any + Send>;

@@ -1,0 +1,1 @@
+//! Graph to tape: simplify, collapse, schedule.
