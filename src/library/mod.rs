@@ -1,1 +1,3 @@
 //! The table of Stan's functions, distributions and constraint transforms.
+
+pub mod signature;
