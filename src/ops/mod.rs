@@ -1,5 +1,14 @@
 //! The primitives: each one's kernel and derivative rule.
+//!
+//! Everything in Stan's library is a formula over sums, products and these. A kernel gives the
+//! value and its partial derivatives together; a rule gives a derivative as another formula.
 
 mod block;
+mod primitive;
+mod rules;
+pub mod special;
 
 pub use block::{Block, BlockState};
+pub use primitive::{Binary, MOST_OPERANDS, Primitive, Unary, outside, select};
+pub use rules::Formula;
+pub use special::{Derivative, Special};

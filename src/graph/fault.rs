@@ -1,0 +1,61 @@
+//! Why an evaluation stops.
+
+use std::fmt;
+
+pub type Result<T> = std::result::Result<T, Fault>;
+
+/// An error raised while a program runs. It is one pointer wide, to keep results cheap.
+#[derive(Clone, Debug)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: FaultKind,
+    message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// A value outside its domain, or `reject`: the sampler moves on to another point.
+    Reject,
+    /// A bad index or size, or `fatal_error`: the run ends.
+    Fatal,
+    /// A value is needed inside a branch that is traced both ways. It must pass up to
+    /// [`record`](super::record), which starts again and traces only the branches taken.
+    Restart,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Fault {
+        Fault(Box::new(Details { kind, message: message.into() }))
+    }
+
+    pub fn reject(message: impl Into<String>) -> Fault {
+        Fault::new(FaultKind::Reject, message)
+    }
+
+    pub fn fatal(message: impl Into<String>) -> Fault {
+        Fault::new(FaultKind::Fatal, message)
+    }
+
+    pub fn kind(&self) -> FaultKind {
+        self.0.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The same fault with `context: ` before its message.
+    pub fn within(mut self, context: &str) -> Fault {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}

@@ -1,0 +1,3 @@
+//! Linear algebra.
+
+pub(super) const FAMILY: super::Family = &[];

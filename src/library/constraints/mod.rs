@@ -1,0 +1,3 @@
+//! The constrained types.
+
+pub(super) const FAMILY: super::Family = &[];

@@ -1,0 +1,3 @@
+//! Building, reshaping and reducing containers.
+
+pub(super) const FAMILY: super::Family = &[];

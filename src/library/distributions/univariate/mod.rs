@@ -1,0 +1,3 @@
+//! Distributions of one number.
+
+pub(in crate::library) const FAMILY: crate::library::Family = &[];

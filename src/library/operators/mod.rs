@@ -1,0 +1,3 @@
+//! Arithmetic and comparison operators.
+
+pub(super) const FAMILY: super::Family = &[];

@@ -1,0 +1,3 @@
+//! Functions of real and complex numbers.
+
+pub(super) const FAMILY: super::Family = &[];
