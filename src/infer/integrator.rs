@@ -1,0 +1,171 @@
+//! Hamiltonian dynamics: leapfrog steps between reusable buffers.
+//!
+//! A step reads one point and one momentum and writes others, so a sampler keeps a state by
+//! keeping its index and never copies one.
+
+use std::mem;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::lanes::{self, Lanes, Vector};
+use super::metric::Metric;
+use super::{Fatal, LogDensity, Rng};
+
+/// A trajectory's two ends, its choice so far, the new subtree's choice, and the next step.
+const POINTS: usize = 5;
+
+/// A position, with what was computed there.
+pub(super) struct Point {
+    position: Vector,
+    gradient: Vector,
+    pub log_density: f64,
+    /// Potential plus kinetic energy, with the momentum that the trajectory had here.
+    pub energy: f64,
+}
+
+/// The index of a momentum, or of a sum of momenta.
+#[derive(Clone, Copy)]
+pub(super) struct Momentum(usize);
+
+/// Buffers for momenta. They are allocated when a tree first grows deep enough to need them.
+pub(super) struct Momenta {
+    dimension: usize,
+    buffers: Vec<Vector>,
+    /// Buffers from this index on have not been handed out in this trajectory.
+    untouched: usize,
+    released: Vec<Momentum>,
+}
+
+impl Momenta {
+    #[inline]
+    pub fn acquire(&mut self) -> Momentum {
+        self.released.pop().unwrap_or_else(|| {
+            if self.untouched == self.buffers.len() {
+                self.buffers.push(lanes::zeros(self.dimension));
+            }
+            self.untouched += 1;
+            Momentum(self.untouched - 1)
+        })
+    }
+
+    #[inline]
+    pub fn release(&mut self, momentum: Momentum) {
+        self.released.push(momentum);
+    }
+
+    #[inline]
+    pub fn get(&self, momentum: Momentum) -> &[Lanes] {
+        &self.buffers[momentum.0]
+    }
+
+    /// Lets `write` change one buffer while it reads the others.
+    #[inline]
+    pub fn update<T>(
+        &mut self,
+        target: Momentum,
+        write: impl FnOnce(&mut [Lanes], &Self) -> T,
+    ) -> T {
+        let mut buffer = mem::take(&mut self.buffers[target.0]);
+        let result = write(&mut buffer, self);
+        self.buffers[target.0] = buffer;
+        result
+    }
+}
+
+pub(super) struct Integrator {
+    dimension: usize,
+    pub metric: Metric,
+    pub points: [Point; POINTS],
+    pub momenta: Momenta,
+    /// The index of the chain's state in `points`.
+    pub current: usize,
+}
+
+impl Integrator {
+    pub fn new(density: &mut impl LogDensity, start: &[f64]) -> Result<Self, Fatal> {
+        let dimension = density.dimension();
+        if start.len() != dimension {
+            let found = start.len();
+            return Err(Fatal(format!("the initial point has {found} values, not {dimension}")));
+        }
+        let mut points: [Point; POINTS] = std::array::from_fn(|_| Point {
+            position: lanes::zeros(dimension),
+            gradient: lanes::zeros(dimension),
+            log_density: 0.0,
+            energy: 0.0,
+        });
+        let first = &mut points[0];
+        first.position.as_flattened_mut()[..dimension].copy_from_slice(start);
+        let gradient = &mut first.gradient.as_flattened_mut()[..dimension];
+        first.log_density = density.gradient(start, gradient)?;
+        if !(first.log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite())) {
+            let message = "the log density or its gradient is not finite at the initial point";
+            return Err(Fatal(message.into()));
+        }
+        let momenta =
+            Momenta { dimension, buffers: Vec::new(), untouched: 0, released: Vec::new() };
+        Ok(Self { dimension, metric: Metric::unit(dimension), points, momenta, current: 0 })
+    }
+
+    /// The chain's state.
+    pub fn position(&self) -> &[f64] {
+        &self.points[self.current].position.as_flattened()[..self.dimension]
+    }
+
+    /// Starts a trajectory: releases every momentum, and draws one for the current point.
+    #[inline]
+    pub fn launch(&mut self, rng: &mut Rng) -> Momentum {
+        self.momenta.untouched = 0;
+        self.momenta.released.clear();
+        let momentum = self.momenta.acquire();
+        let mut squares = 0.0;
+        for value in &mut self.momenta.buffers[momentum.0].as_flattened_mut()[..self.dimension] {
+            *value = rng.sample(StandardNormal);
+            squares += *value * *value;
+        }
+        let point = &mut self.points[self.current];
+        point.energy = 0.5 * squares - point.log_density;
+        momentum
+    }
+
+    /// The index of a point that is none of those `in_use`.
+    #[inline]
+    pub fn spare_point(in_use: [usize; POINTS - 1]) -> usize {
+        in_use.iter().fold(0_u32, |mask, index| mask | 1 << index).trailing_ones() as usize
+    }
+
+    /// Steps from the point `from`, with `momentum`, into the point `to`. Returns the new momentum.
+    /// Where the density rejects the new position, its energy is infinite.
+    #[inline]
+    pub fn leapfrog(
+        &mut self,
+        density: &mut impl LogDensity,
+        step: f64,
+        (from, momentum): (usize, Momentum),
+        to: usize,
+    ) -> Result<Momentum, Fatal> {
+        let (lower, upper) = self.points.split_at_mut(from.max(to));
+        let (old, new) =
+            if from < to { (&lower[from], &mut upper[0]) } else { (&upper[0], &mut lower[to]) };
+        let (metric, dimension) = (&self.metric, self.dimension);
+        let moved = self.momenta.acquire();
+        self.momenta.update(moved, |moved, momenta| {
+            let start = [&old.position, momenta.get(momentum), &old.gradient];
+            metric.kick_and_drift(step, start, &mut new.position, moved);
+        });
+        new.log_density = density.gradient(
+            &new.position.as_flattened()[..dimension],
+            &mut new.gradient.as_flattened_mut()[..dimension],
+        )?;
+        let kinetic = metric.kick(step, &new.gradient, &mut self.momenta.buffers[moved.0]);
+        let energy = kinetic - new.log_density;
+        new.energy = if energy.is_finite() { energy } else { f64::INFINITY };
+        Ok(moved)
+    }
+
+    #[cfg(test)]
+    pub fn momentum_buffers(&self) -> usize {
+        self.momenta.buffers.len()
+    }
+}
