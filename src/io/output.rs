@@ -1,0 +1,106 @@
+//! Output files that are checked early and replaced late.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// A path known to be writable. Whatever is there stays untouched until the first write.
+pub struct OutputFile {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl OutputFile {
+    /// Checks that `path` can be written, and leaves no trace.
+    pub fn reserve(path: &Path) -> Result<Self, String> {
+        let probe = || match OpenOptions::new().write(true).open(path) {
+            // A pipe is kept open, because its reader would take closing for the end.
+            Ok(file) => Ok((!file.metadata()?.is_file()).then_some(file)),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                File::create(path)?;
+                fs::remove_file(path.canonicalize()?).map(|()| None)
+            }
+            Err(error) => Err(error),
+        };
+        let file = probe().map_err(|error| failure(path, &error))?;
+        Ok(Self { path: path.to_path_buf(), file })
+    }
+
+    /// Adds `bytes` to the output. The first call empties the file.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let written = match &mut self.file {
+            Some(file) => file.write_all(bytes),
+            None => {
+                File::create(&self.path).and_then(|file| self.file.insert(file).write_all(bytes))
+            }
+        };
+        written.map_err(|error| failure(&self.path, &error))
+    }
+}
+
+fn failure(path: &Path, error: &io::Error) -> String {
+    let reason = match error.kind() {
+        ErrorKind::NotFound => "its folder does not exist".to_string(),
+        _ => super::reason(error),
+    };
+    format!("cannot write {}: {reason}", path.display())
+}
+
+/// Whether writing to one path would replace the other. Neither file need exist yet.
+pub fn same_file(first: &Path, second: &Path) -> bool {
+    if let (Ok(first), Ok(second)) = (first.metadata(), second.metadata()) {
+        if !(first.is_file() && second.is_file()) {
+            return false;
+        }
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            if (first.dev(), first.ino()) == (second.dev(), second.ino()) {
+                return true;
+            }
+        }
+    }
+    resolve(first).is_some_and(|first| resolve(second) == Some(first))
+}
+
+/// The path without links or dots, if at least its folder exists.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let absolute = std::path::absolute(path).ok()?;
+        Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_changes_before_the_first_write() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("draws.csv");
+        OutputFile::reserve(&path).unwrap();
+        assert!(!path.exists());
+
+        fs::write(&path, "an earlier result").unwrap();
+        let mut output = OutputFile::reserve(&path).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "an earlier result");
+        output.write(b"a").unwrap();
+        output.write(b"b").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "ab");
+    }
+
+    #[test]
+    fn one_file_is_recognised_under_other_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::create_dir(path("inner")).unwrap();
+        assert!(same_file(&path("a"), &path("inner/../a")));
+        assert!(!same_file(&path("a"), &path("inner/a")));
+        if cfg!(unix) {
+            fs::write(path("a"), "").unwrap();
+            fs::hard_link(path("a"), path("b")).unwrap();
+            assert!(same_file(&path("a"), &path("b")));
+        }
+    }
+}
