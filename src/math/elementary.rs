@@ -1,126 +1,142 @@
 //! Elementary functions over [`Lanes`], each giving its value and derivatives together.
 
-use std::f64::consts::{FRAC_2_SQRT_PI, PI, SQRT_2};
+use std::f64::consts::LN_2;
 
 use super::Lanes;
+use super::coefficients::LN_TO_TWO;
+use super::exponential::{
+    ExpRatio, ORDINARY, exp_of_sum, is_positive_normal, leading_half, ln_extended, ln_normal, mend,
+    mend_binary, reduce, reduced_expm1,
+};
+use super::polynomial::polynomial;
 
 /// `e^x` and its derivative.
 #[inline(always)]
 pub fn exp<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.exp(), x.exp()))
+    let value = x.exp();
+    (value, value)
 }
 
 /// `ln x` and its derivative.
 #[inline(always)]
 pub fn ln<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.ln(), 1.0 / x))
+    (x.ln(), x.recip())
 }
 
 /// `ln(1 + x)` and its derivative.
 #[inline(always)]
 pub fn log1p<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.ln_1p(), 1.0 / (1.0 + x)))
+    let sum = x + 1.0;
+    let (value, slope) = log1p_normal(x);
+    let edge = |x: f64| ((1.0 + x).ln(), 1.0 / (1.0 + x));
+    mend(is_positive_normal(sum), (value.copysign(x), slope), x, edge)
 }
 
-/// `e^x - 1` and its derivative.
+/// [`log1p`] for finite `x > -1`, unchecked. With `u` the rounded `1 + x`, it is
+/// `ln u + (x - (u - 1)) / u`.
+#[inline(always)]
+pub(super) fn log1p_normal<L: Lanes>(x: L) -> (L, L) {
+    let sum = x + 1.0;
+    let slope = sum.recip();
+    ((x - (sum - 1.0)).mul_add(slope, ln_normal(sum)), slope)
+}
+
+/// `e^x - 1 = 2^k (e^r - 1) + (2^k - 1)` and its derivative.
 #[inline(always)]
 pub fn expm1<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.exp_m1(), x.exp()))
+    let (scale, r) = reduce(x, 0.0);
+    let excess = reduced_expm1(r);
+    let result = (scale.mul_add(excess, scale - 1.0).copysign(x), scale.mul_add(excess, scale));
+    mend(x.abs().le(x.splat(ORDINARY)), result, x, |x| (x.exp() - 1.0, x.exp()))
 }
 
-/// `ln(1 + e^x)` and its derivative.
+/// `[ln(1 + e), 1 / (1 + e), e / (1 + e)]` for `e = exp(x)` and `x ≤ 0`.
+///
+/// `ln(1 + e) = 2 atanh(t / 2)` with `t = e / (1 + e / 2)`, which needs no second reduction.
+#[inline(always)]
+fn softplus<L: Lanes>(x: L) -> [L; 3] {
+    let (top, bottom) = ExpRatio::new(x).parts();
+    let t = top / top.mul_add(x.splat(0.5), bottom);
+    let square = t * t;
+    let lesser = top / (top + bottom);
+    [(t * square).mul_add(polynomial(square, &LN_TO_TWO), t), x.splat(1.0) - lesser, lesser]
+}
+
+/// `ln(1 + e^x)` and its derivative, the inverse logit.
 #[inline(always)]
 pub fn log1p_exp<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.max(0.0) + (-x.abs()).exp().ln_1p(), 1.0 / (1.0 + (-x).exp())))
+    let [excess, greater, lesser] = softplus(-x.abs());
+    let zero = x.splat(0.0);
+    (x.max(zero) + excess, L::select(x.lt(zero), lesser, greater))
 }
 
-/// `ln(1 - e^x)` and its derivative.
+/// `ln(e^a + e^b)` and both partials, which are 0 when `a` and `b` are both `-∞`.
+#[inline(always)]
+pub fn log_sum_exp<L: Lanes>(a: L, b: L) -> [L; 3] {
+    // Equal infinities must differ by 0, not by NaN.
+    let zero = a.splat(0.0);
+    let [excess, greater, lesser] = softplus(L::select(a.equals(b), zero, -(a - b).abs()));
+    let larger = a.max(b);
+    let empty = larger.equals(a.splat(f64::NEG_INFINITY));
+    let (greater, lesser) = (L::select(empty, zero, greater), L::select(empty, zero, lesser));
+    let second = a.lt(b);
+    [larger + excess, L::select(second, lesser, greater), L::select(second, greater, lesser)]
+}
+
+/// `ln(1 - e^x)` and its derivative. NaN for `x > 0`.
 #[inline(always)]
 pub fn log1m_exp<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| {
-        (if x > -0.7 { (-x.exp_m1()).ln() } else { (-x.exp()).ln_1p() }, -1.0 / (-x).exp_m1())
-    })
+    let (zero, one) = (x.splat(0.0), x.splat(1.0));
+    let (excess, power) = expm1(x);
+    let near = x.gt(x.splat(-LN_2));
+    let rest = L::select(near, zero - excess, one - power);
+    let inverse = rest.recip();
+    let rounding = L::select(near, zero, ((one - rest) - power) * inverse);
+    (rest.ln() + rounding, -power * inverse)
 }
 
 /// `1 / (1 + e^-x)` and its derivative.
 #[inline(always)]
 pub fn inv_logit<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (1.0 / (1.0 + (-x).exp()), 0.5 / (1.0 + x.cosh())))
+    let (top, bottom) = ExpRatio::new(-x.abs()).parts();
+    let lesser = top / (top + bottom);
+    let greater = x.splat(1.0) - lesser;
+    (L::select(x.lt(x.splat(0.0)), lesser, greater), lesser * greater)
 }
 
-/// `tanh x` and its derivative.
+/// `tanh |x| = (1 - e) / (1 + e)` with `e = exp(-2|x|)`, and its derivative `4e / (1 + e)²`.
 #[inline(always)]
 pub fn tanh<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (x.tanh(), x.cosh().powi(-2)))
+    let ratio = ExpRatio::new(x.abs() * -2.0);
+    let (top, bottom) = ratio.parts();
+    let (difference, sum) = (ratio.shortfall(), top + bottom);
+    let value = difference / top.mul_add(x.splat(2.0), difference);
+    (value.copysign(x), top * bottom * 4.0 / (sum * sum))
 }
 
-/// `ln |Γ(x)|` and its derivative.
-#[inline(always)]
-pub fn lgamma<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (libm::lgamma(x), xsf::digamma(x)))
-}
-
-/// `ψ(x)` and its derivative.
-#[inline(always)]
-pub fn digamma<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (xsf::digamma(x), xsf::trigamma(x)))
-}
-
-/// `ln Φ(x)` and its derivative.
-#[inline(always)]
-pub fn log_phi<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (xsf::log_ndtr(x), (2.0 / PI).sqrt() / xsf::erfcx(-x / SQRT_2)))
-}
-
-/// `Φ(x)` and its derivative.
-#[inline(always)]
-pub fn phi<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (xsf::ndtr(x), (-0.5 * x * x).exp() / (2.0 * PI).sqrt()))
-}
-
-/// `erf x` and its derivative.
-#[inline(always)]
-pub fn erf<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (libm::erf(x), FRAC_2_SQRT_PI * (-x * x).exp()))
-}
-
-/// `erfc x` and its derivative.
-#[inline(always)]
-pub fn erfc<L: Lanes>(x: L) -> (L, L) {
-    x.map(|x| (libm::erfc(x), -FRAC_2_SQRT_PI * (-x * x).exp()))
-}
-
-/// `ln(e^a + e^b)` and both partials.
-#[inline(always)]
-pub fn log_sum_exp<L: Lanes>(a: L, b: L) -> [L; 3] {
-    a.zip(b, |a, b| {
-        if a == b && a.is_infinite() {
-            return [a, 0.0, 0.0];
-        }
-        let (tail, _) = log1p_exp(-(a - b).abs());
-        [a.max(b) + tail, inv_logit(a - b).0, inv_logit(b - a).0]
-    })
-}
-
-/// `a^b` and both partials.
+/// `a^b` and both partials. At `a = 0` the partials are 0, as in Stan, except that of `a¹`.
 #[inline(always)]
 pub fn pow<L: Lanes>(a: L, b: L) -> [L; 3] {
-    a.zip(b, |a, b| [a.powf(b), b * a.powf(b - 1.0), a.powf(b) * a.ln()])
+    if L::WIDTH == 1 {
+        return a.zip(b, scalar_pow);
+    }
+    // exp(b ln a), with the product in extended precision. Its error grows with |b|.
+    let (log_high, log_low) = ln_extended(a);
+    let b_high = leading_half(b);
+    let high = b_high * log_high;
+    let value = exp_of_sum(high, (b - b_high).mul_add(log_high, b * log_low), 0.0);
+    let ordinary =
+        is_positive_normal(a) & b.abs().le(a.splat(32.0)) & high.abs().le(a.splat(ORDINARY));
+    let result = [value, b * value / a, value * (log_high + log_low)];
+    mend_binary(ordinary, result, a, b, scalar_pow)
 }
 
-/// `ln Γ(a + b) - ln Γ(a)` and both partials.
-#[inline(always)]
-pub fn log_rising_factorial<L: Lanes>(a: L, b: L) -> [L; 3] {
-    a.zip(b, |a, b| {
-        let (top, bottom) = (lgamma(a + b), lgamma(a));
-        [top.0 - bottom.0, top.1 - bottom.1, top.1]
-    })
-}
-
-/// `ln B(a, b)` and both partials.
-#[inline(always)]
-pub fn lbeta<L: Lanes>(a: L, b: L) -> [L; 3] {
-    a.zip(b, |a, b| {
-        [xsf::betaln(a, b), lgamma(a).1 - lgamma(a + b).1, lgamma(b).1 - lgamma(a + b).1]
-    })
+#[inline]
+fn scalar_pow(a: f64, b: f64) -> [f64; 3] {
+    let value = a.powf(b);
+    if a == 0.0 && !b.is_nan() {
+        return [value, if b == 1.0 { 1.0 } else { 0.0 }, 0.0];
+    }
+    let by_base = if value.is_normal() { b * (value / a) } else { b * a.powf(b - 1.0) };
+    [value, by_base, value * a.ln()]
 }

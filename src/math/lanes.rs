@@ -48,6 +48,10 @@ pub trait Lanes:
     fn max(self, other: Self) -> Self;
     fn exp(self) -> Self;
     fn ln(self) -> Self;
+    /// The power of two whose exponent field is the lowest eleven bits of `self`.
+    fn shift_into_exponent(self) -> Self;
+    /// `(k, m)` with `self = 2^k m` and `√½ ≤ m < √2`, for positive normal numbers.
+    fn decompose(self) -> (Self, Self);
 
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;
@@ -71,7 +75,30 @@ pub trait Lanes:
     fn recip(self) -> Self {
         self.splat(1.0) / self
     }
+
+    /// `self`, raised to `low` if it is below. NaN stays NaN.
+    #[inline(always)]
+    fn at_least(self, low: f64) -> Self {
+        Self::select(self.lt(self.splat(low)), self.splat(low), self)
+    }
+
+    /// `self`, lowered to `high` if it is above. NaN stays NaN.
+    #[inline(always)]
+    fn at_most(self, high: f64) -> Self {
+        Self::select(self.gt(self.splat(high)), self.splat(high), self)
+    }
+
+    /// Whether `low ≤ self ≤ high`, which is false of NaN.
+    #[inline(always)]
+    fn within(self, low: f64, high: f64) -> Self::Mask {
+        self.ge(self.splat(low)) & self.le(self.splat(high))
+    }
 }
+
+pub(super) const MANTISSA: u64 = (1 << 52) - 1;
+pub(super) const ROOT_HALF: u64 = std::f64::consts::FRAC_1_SQRT_2.to_bits();
+/// Added to a number's bits, this carries into the exponent when the mantissa reaches √2.
+pub(super) const CARRY_AT_ROOT_TWO: u64 = 1f64.to_bits() - ROOT_HALF;
 
 macro_rules! inlined {
     ($(fn $name:ident($($arguments:tt)*) $(-> $result:ty)? $body:block)*) => {
@@ -98,6 +125,11 @@ impl Lanes for f64 {
         fn max(self, other: f64) -> f64 { if self > other { self } else { other } }
         fn exp(self) -> f64 { f64::exp(self) }
         fn ln(self) -> f64 { f64::ln(self) }
+        fn shift_into_exponent(self) -> f64 { f64::from_bits(self.to_bits() << 52) }
+        fn decompose(self) -> (f64, f64) {
+            let bits = self.to_bits().wrapping_add(CARRY_AT_ROOT_TWO);
+            ((bits >> 52) as f64 - 1023.0, f64::from_bits((bits & MANTISSA) + ROOT_HALF))
+        }
         fn lt(self, other: f64) -> bool { self < other }
         fn le(self, other: f64) -> bool { self <= other }
         fn gt(self, other: f64) -> bool { self > other }

@@ -1,9 +1,36 @@
 //! Numerical routines on plain numbers: special functions, dense algebra and solvers.
 
+mod bessel;
+mod coefficients;
+mod dual;
 mod elementary;
+mod exponential;
+mod gamma;
+mod hypergeometric;
+mod incomplete;
+mod lambert;
 mod lanes;
+mod normal;
+mod owen;
+mod polynomial;
+mod student_t;
+mod von_mises;
 mod wide;
 
-pub use elementary::*;
+pub use bessel::{
+    bessel_first_kind, bessel_second_kind, log_modified_bessel_first_kind,
+    modified_bessel_first_kind, modified_bessel_second_kind,
+};
+pub use elementary::{
+    exp, expm1, inv_logit, ln, log_sum_exp, log1m_exp, log1p, log1p_exp, pow, tanh,
+};
+pub use gamma::{digamma, lbeta, lgamma, log_rising_factorial, polygamma};
+pub use hypergeometric::{hypergeometric, hypergeometric_1f0, hypergeometric_partial};
+pub use incomplete::{Side, inv_inc_beta, log_inc_beta, log_inc_gamma, log_inc_gamma_of_log};
+pub use lambert::{lambert_w0, lambert_wm1};
 pub use lanes::Lanes;
+pub use normal::{erf, erfc, inv_erfc, inv_phi, log_phi, phi, std_normal_log_qf};
+pub use owen::{owens_t, skew_normal_log_cdf};
+pub use student_t::student_t_log_cdf;
+pub use von_mises::von_mises_log_cdf;
 pub use wide::Wide;

@@ -1,10 +1,11 @@
-//! [`Lanes`] for the native vector of an instruction set, with its `exp` and `ln`.
+//! [`Lanes`] for the native vector of an instruction set.
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Lanes, inlined};
+use super::exponential::{vector_exp, vector_ln};
+use super::lanes::{CARRY_AT_ROOT_TWO, Lanes, MANTISSA, ROOT_HALF, inlined};
 
 /// As many reals as one register of `S` holds.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +56,9 @@ impl<S: Simd> Lanes for Wide<S> {
         fn floor(self) -> Self { Wide(self.0.floor()) }
         fn min(self, other: Self) -> Self { Wide(self.0.min(other.0)) }
         fn max(self, other: Self) -> Self { Wide(self.0.max(other.0)) }
+        fn exp(self) -> Self { vector_exp(self) }
+        fn ln(self) -> Self { vector_ln(self) }
+        fn shift_into_exponent(self) -> Self { Wide(S::f64s::from_bits(self.0.to_bits() << 52)) }
         fn lt(self, other: Self) -> Self::Mask { self.0.simd_lt(other.0) }
         fn le(self, other: Self) -> Self::Mask { self.0.simd_le(other.0) }
         fn gt(self, other: Self) -> Self::Mask { self.0.simd_gt(other.0) }
@@ -90,13 +94,12 @@ impl<S: Simd> Lanes for Wide<S> {
     }
 
     #[inline(always)]
-    fn exp(self) -> Self {
-        self.map(|x| (x.exp(), 0.0)).0
-    }
-
-    #[inline(always)]
-    fn ln(self) -> Self {
-        self.map(|x| (x.ln(), 0.0)).0
+    fn decompose(self) -> (Self, Self) {
+        // An integer written into the low bits of 2^52 adds to its value.
+        const UNIT: f64 = (1u64 << 52) as f64;
+        let bits = self.0.to_bits() + CARRY_AT_ROOT_TWO;
+        let exponent = Wide(S::f64s::from_bits((bits >> 52) | UNIT.to_bits())) - (UNIT + 1023.0);
+        (exponent, Wide(S::f64s::from_bits((bits & MANTISSA) + ROOT_HALF)))
     }
 }
 
