@@ -4,7 +4,7 @@
 //! [`Real`](crate::value::Real), and so both computes on data and traces on parameters. It uses
 //! `select` where it would branch on a real.
 
-mod algebra;
+pub mod algebra;
 mod call;
 pub mod constraints;
 mod containers;

@@ -1,5 +1,6 @@
 //! Numerical routines on plain numbers: special functions, dense algebra and solvers.
 
+pub mod dense;
 mod bessel;
 mod coefficients;
 mod dual;

@@ -4,6 +4,7 @@
 //! value and its partial derivatives together; a rule gives a derivative as another formula.
 
 mod block;
+pub mod dense;
 mod primitive;
 mod rules;
 pub mod special;

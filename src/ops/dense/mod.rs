@@ -1,0 +1,45 @@
+//! Dense linear algebra as [`Block`](super::Block)s, each with its adjoint.
+//!
+//! Matrices run down their columns. A lower triangle, or a symmetric matrix, is packed as in
+//! [`math::dense`](crate::math::dense). In the formulas `X̄` is the adjoint of `X`.
+
+mod cholesky;
+mod operand;
+mod product;
+mod solve;
+
+pub use cholesky::{Cholesky, CholeskyInverse};
+pub use operand::{Known, Operand};
+pub use product::{Product, SelfProduct};
+pub use solve::{Determinant, Inverse, Solve, TriangularSolve};
+
+use super::BlockState;
+
+/// The state that the block itself made.
+fn buffers<T: 'static>(state: &mut BlockState) -> &mut T {
+    state.downcast_mut().expect("a block is given the state that it made")
+}
+
+/// Zeros, in space that is allocated only the first time.
+fn zeroed(buffer: &mut Vec<f64>, len: usize) -> &mut [f64] {
+    buffer.clear();
+    buffer.resize(len, 0.0);
+    buffer
+}
+
+/// Space with any contents, allocated only the first time.
+fn sized(buffer: &mut Vec<f64>, len: usize) -> &mut [f64] {
+    buffer.resize(len, 0.0);
+    buffer
+}
+
+/// Writes `S + S'`, where `S` is a packed lower triangle: twice the adjoint of a symmetric matrix.
+fn unpack_doubled(packed: &[f64], n: usize, square: &mut [f64]) {
+    for (j, column) in crate::math::dense::packed_columns(n) {
+        for (i, &x) in (j..n).zip(&packed[column]) {
+            square[j * n + i] = x;
+            square[i * n + j] = x;
+        }
+        square[j * n + j] *= 2.0;
+    }
+}
