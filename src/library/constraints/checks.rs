@@ -1,0 +1,228 @@
+//! Whether one vector or matrix has a structure, within Stan's tolerance, and what to say if not.
+
+use std::fmt;
+
+use crate::graph::{Fault, Result, dot, require_within, sum};
+use crate::library::domain::Domain;
+use crate::value::{Form, Real, Value};
+
+const TOLERANCE: f64 = 1e-8;
+
+/// A variable, or one cell of an array, as a message names it.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    variable: &'a str,
+    array: &'a [usize],
+    cell: usize,
+    /// The indexes within the cell, from zero.
+    within: [Option<usize>; 2],
+}
+
+impl<'a> Name<'a> {
+    pub fn of_cell(variable: &'a str, value: &'a Value, cell: usize) -> Name<'a> {
+        Name { variable, array: value.array_dims(), cell, within: [None; 2] }
+    }
+
+    /// The number at this place in storage order.
+    pub fn of_number(variable: &'a str, value: &'a Value, place: usize) -> Name<'a> {
+        let ((rows, columns), place) = (value.shape(), place / value.scalar().width());
+        let (cell, place) = (place / (rows * columns), place % (rows * columns));
+        let name = Name::of_cell(variable, value, cell);
+        match value.form() {
+            Form::Scalar => name,
+            Form::Vector | Form::RowVector => name.element(place),
+            Form::Matrix => name.entry(place % rows, place / rows),
+        }
+    }
+
+    fn element(self, i: usize) -> Name<'a> {
+        Name { within: [Some(i), None], ..self }
+    }
+
+    fn entry(self, i: usize, j: usize) -> Name<'a> {
+        Name { within: [Some(i), Some(j)], ..self }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let outer = (0..self.array.len()).map(|axis| {
+            self.cell / self.array[axis + 1..].iter().product::<usize>() % self.array[axis]
+        });
+        let indexes: Vec<usize> =
+            outer.chain(self.within.into_iter().flatten()).map(|i| i + 1).collect();
+        f.write_str(self.variable)?;
+        if indexes.is_empty() { Ok(()) } else { write!(f, "{indexes:?}") }
+    }
+}
+
+#[inline]
+#[track_caller]
+fn within(domain: Domain, name: Name, x: Real) -> Result<()> {
+    require_within(x, domain.low, domain.high, || {
+        format!("{name} is {x}, but must be {}", domain.words)
+    })
+}
+
+/// `subject` begins the message: "x sums to".
+#[inline]
+#[track_caller]
+fn near(x: Real, goal: f64, subject: impl FnOnce() -> String) -> Result<()> {
+    require_within(x, goal - TOLERANCE, goal + TOLERANCE, || {
+        format!("{} {x}, but must be within {TOLERANCE:e} of {goal}", subject())
+    })
+}
+
+fn not_empty(name: Name, y: &[Real]) -> Result<()> {
+    match y {
+        [] => Err(Fault::fatal(format!("{name} is empty, but must have at least one element"))),
+        _ => Ok(()),
+    }
+}
+
+pub fn ordered(name: Name, y: &[Real]) -> Result<()> {
+    for (i, pair) in y.windows(2).enumerate() {
+        require_within(pair[1] - pair[0], Domain::POSITIVE.low, Real::INFINITY, || {
+            let (earlier, later) = (name.element(i), name.element(i + 1));
+            format!("{later} is {}, but must be greater than {earlier}, {}", pair[1], pair[0])
+        })?;
+    }
+    Ok(())
+}
+
+pub fn positive_ordered(name: Name, y: &[Real]) -> Result<()> {
+    if let Some(&first) = y.first() {
+        within(Domain::NON_NEGATIVE, name.element(0), first)?;
+    }
+    ordered(name, y)
+}
+
+pub fn simplex(name: Name, y: &[Real]) -> Result<()> {
+    not_empty(name, y)?;
+    for (i, &x) in y.iter().enumerate() {
+        within(Domain::NON_NEGATIVE, name.element(i), x)?;
+    }
+    near(sum(y.iter().copied()), 1.0, || format!("the sum of the simplex {name} is"))
+}
+
+pub fn unit_vector(name: Name, y: &[Real]) -> Result<()> {
+    not_empty(name, y)?;
+    near(sum(y.iter().map(|x| x.square())), 1.0, || format!("the squared length of {name} is"))
+}
+
+pub fn sum_to_zero(name: Name, y: &[Real]) -> Result<()> {
+    not_empty(name, y)?;
+    near(sum(y.iter().copied()), 0.0, || format!("the sum of {name} is"))
+}
+
+#[derive(Clone, Copy)]
+pub enum Lines {
+    Rows,
+    Columns,
+}
+
+pub fn stochastic(name: Name, y: &[Real], rows: usize, lines: Lines) -> Result<()> {
+    not_empty(name, y)?;
+    for (place, &x) in y.iter().enumerate() {
+        within(Domain::NON_NEGATIVE, name.entry(place % rows, place / rows), x)?;
+    }
+    let columns = y.len() / rows;
+    let (word, count, length, between, along) = match lines {
+        Lines::Rows => ("row", rows, columns, 1, rows),
+        Lines::Columns => ("column", columns, rows, rows, 1),
+    };
+    (0..count).try_for_each(|line| {
+        let total = sum((0..length).map(|k| y[line * between + k * along]));
+        near(total, 1.0, || format!("the sum of {word} {} of {name} is", line + 1))
+    })
+}
+
+pub fn too_wide(name: impl fmt::Display, rows: usize, columns: usize) -> Fault {
+    Fault::reject(format!(
+        "{name} has {rows} rows and {columns} columns, but a Cholesky factor cannot be wider than tall"
+    ))
+}
+
+fn square(name: Name, rows: usize, columns: usize) -> Result<()> {
+    if rows == columns {
+        return Ok(());
+    }
+    Err(Fault::fatal(format!("{name} has {rows} rows and {columns} columns, but must be square")))
+}
+
+fn triangular_factor(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
+    const ABOVE: Domain = Domain::new(0.0, 0.0, "0 above the diagonal of a Cholesky factor");
+    for j in 0..columns {
+        (0..j).try_for_each(|i| within(ABOVE, name.entry(i, j), y[i + j * rows]))?;
+        within(Domain::POSITIVE, name.entry(j, j), y[j + j * rows])?;
+    }
+    Ok(())
+}
+
+pub fn cholesky_cov(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
+    if rows < columns {
+        return Err(too_wide(name, rows, columns));
+    }
+    if columns == 0 {
+        return Err(Fault::reject(format!("{name} has no columns, but must have at least one")));
+    }
+    triangular_factor(name, y, rows, columns)
+}
+
+pub fn cholesky_corr(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
+    square(name, rows, columns)?;
+    triangular_factor(name, y, rows, columns)?;
+    (0..rows).try_for_each(|i| {
+        let squared_length = sum((0..=i).map(|j| y[i + j * rows].square()));
+        near(squared_length, 1.0, || format!("the squared length of row {} of {name} is", i + 1))
+    })
+}
+
+pub fn unit_diagonal(name: Name, y: &[Real], size: usize) -> Result<()> {
+    (0..size).try_for_each(|i| near(y[i + i * size], 1.0, || format!("{} is", name.entry(i, i))))
+}
+
+pub fn corr_matrix(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
+    square(name, rows, columns)?;
+    unit_diagonal(name, y, rows)?;
+    if rows == 0 { Ok(()) } else { cov_matrix(name, y, rows, columns) }
+}
+
+pub fn cov_matrix(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
+    square(name, rows, columns)?;
+    if rows == 0 {
+        return Err(Fault::reject(format!("{name} has no rows, but must have at least one")));
+    }
+    for (i, j) in (0..rows).flat_map(|j| (0..j).map(move |i| (i, j))) {
+        let (above, below) = (y[i + j * rows], y[j + i * rows]);
+        if above != below {
+            require_within(above - below, -TOLERANCE, TOLERANCE, || {
+                let (first, second) = (name.entry(i, j), name.entry(j, i));
+                format!("{name} must be symmetric, but {first} is {above} and {second} is {below}")
+            })?;
+        }
+    }
+    if rows == 1 {
+        const VARIANCE: Domain = Domain::new(TOLERANCE.next_up(), f64::INFINITY, "over 1e-8");
+        within(VARIANCE, name.entry(0, 0), y[0])?;
+    }
+    factor(name, y, rows).map(drop)
+}
+
+/// The Cholesky factor of a matrix, from its lower triangle, which must be positive definite.
+pub fn factor(name: Name, y: &[Real], size: usize) -> Result<Vec<Real>> {
+    let mut factor = vec![Real::ZERO; size * size];
+    for j in 0..size {
+        for i in j..size {
+            let rest =
+                y[i + j * size] - dot((0..j).map(|k| (factor[i + k * size], factor[j + k * size])));
+            if i == j {
+                require_within(rest, Domain::POSITIVE.low, Real::INFINITY, || {
+                    format!("{name} is not positive definite")
+                })?;
+            }
+            factor[i + j * size] = if i == j { rest.sqrt() } else { rest / factor[j + j * size] };
+        }
+    }
+    Ok(factor)
+}
