@@ -1,7 +1,45 @@
 //! Lifts a function of numbers to containers.
+//!
+//! [`map`] and [`zip`] are compiled anew for each function, which pays for the operators. The many
+//! rarer rows share one copy of each through [`unary`] and [`binary`].
 
+use super::Call;
 use crate::graph::{Fault, Result};
-use crate::value::{Real, Scalar, Value};
+use crate::value::{Real, Scalar, Type, Value};
+
+/// The meaning of a row that applies `function` to each number of its argument.
+#[inline(never)]
+pub fn unary(call: &Call, function: fn(Real) -> Result<Real>) -> Result<Value> {
+    map(&call.arguments[0], result_scalar(call), function)
+}
+
+/// The meaning of a row that applies `function` to each pair of numbers of its arguments.
+#[inline(never)]
+pub fn binary(call: &Call, function: fn(Real, Real) -> Result<Real>) -> Result<Value> {
+    let [a, b] = call.args();
+    zip(a, b, result_scalar(call), function)
+}
+
+fn result_scalar(call: &Call) -> Scalar {
+    match call.result {
+        Type::Numeric { scalar, .. } => *scalar,
+        Type::Tuple { .. } => Scalar::Real,
+    }
+}
+
+/// The shape of an elementwise result: that of the containers, which must agree in size.
+pub fn common_shape(arguments: &[Value]) -> Result<&Value> {
+    let mut containers = arguments.iter().filter(|argument| !argument.is_scalar());
+    let shape = containers.next().unwrap_or(&arguments[0]);
+    containers.try_for_each(|other| same_size(shape, other))?;
+    Ok(shape)
+}
+
+/// Number `i` of a container, or the one number that stands for all.
+#[inline]
+pub fn broadcast<T: Copy>(numbers: &[T], i: usize) -> T {
+    numbers[if numbers.len() == 1 { 0 } else { i }]
+}
 
 /// Applies `function` to each integer or real, giving numbers of type `scalar` in the same shape.
 #[inline]

@@ -4,12 +4,14 @@
 //! Containers are flat and shared until they are written to.
 
 mod bindings;
+mod complex;
 mod tensor;
 mod types;
 
 use std::sync::Arc;
 
 pub use bindings::{Bindings, Datum};
+pub use complex::Complex;
 pub use tensor::{Dims, MOST_ELEMENTS, Tensor, element_count};
 pub use types::{Form, Scalar, Type};
 
