@@ -3,12 +3,11 @@
 //! A step reads one point and one momentum and writes others, so a sampler keeps a state by
 //! keeping its index and never copies one.
 
-use std::mem;
-
+use fearless_simd::Simd;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::lanes::{self, Lanes, Vector};
+use super::lanes::{self, Vector};
 use super::metric::Metric;
 use super::{Fatal, LogDensity, Rng};
 
@@ -25,8 +24,7 @@ pub(super) struct Point {
 }
 
 /// The index of a momentum, or of a sum of momenta.
-#[derive(Clone, Copy)]
-pub(super) struct Momentum(usize);
+pub(super) type Momentum = usize;
 
 /// Buffers for momenta. They are allocated when a tree first grows deep enough to need them.
 pub(super) struct Momenta {
@@ -38,15 +36,21 @@ pub(super) struct Momenta {
 }
 
 impl Momenta {
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&mut self) -> Momentum {
-        self.released.pop().unwrap_or_else(|| {
-            if self.untouched == self.buffers.len() {
-                self.buffers.push(lanes::zeros(self.dimension));
-            }
-            self.untouched += 1;
-            Momentum(self.untouched - 1)
-        })
+        if let Some(momentum) = self.released.pop() {
+            return momentum;
+        }
+        if self.untouched == self.buffers.len() {
+            self.allocate();
+        }
+        self.untouched += 1;
+        self.untouched - 1
+    }
+
+    #[cold]
+    fn allocate(&mut self) {
+        self.buffers.push(lanes::zeros(self.dimension));
     }
 
     #[inline]
@@ -54,22 +58,10 @@ impl Momenta {
         self.released.push(momentum);
     }
 
-    #[inline]
-    pub fn get(&self, momentum: Momentum) -> &[Lanes] {
-        &self.buffers[momentum.0]
-    }
-
-    /// Lets `write` change one buffer while it reads the others.
-    #[inline]
-    pub fn update<T>(
-        &mut self,
-        target: Momentum,
-        write: impl FnOnce(&mut [Lanes], &Self) -> T,
-    ) -> T {
-        let mut buffer = mem::take(&mut self.buffers[target.0]);
-        let result = write(&mut buffer, self);
-        self.buffers[target.0] = buffer;
-        result
+    /// Borrows distinct buffers together.
+    #[inline(always)]
+    pub fn get<const COUNT: usize>(&mut self, momenta: [Momentum; COUNT]) -> [&mut Vector; COUNT] {
+        self.buffers.get_disjoint_mut(momenta).expect("a buffer has one use at a time")
     }
 }
 
@@ -96,8 +88,8 @@ impl Integrator {
             energy: 0.0,
         });
         let first = &mut points[0];
-        first.position.as_flattened_mut()[..dimension].copy_from_slice(start);
-        let gradient = &mut first.gradient.as_flattened_mut()[..dimension];
+        lanes::values_mut(&mut first.position, dimension).copy_from_slice(start);
+        let gradient = lanes::values_mut(&mut first.gradient, dimension);
         first.log_density = density.gradient(start, gradient)?;
         if !(first.log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite())) {
             let message = "the log density or its gradient is not finite at the initial point";
@@ -110,7 +102,7 @@ impl Integrator {
 
     /// The chain's state.
     pub fn position(&self) -> &[f64] {
-        &self.points[self.current].position.as_flattened()[..self.dimension]
+        lanes::values(&self.points[self.current].position, self.dimension)
     }
 
     /// Starts a trajectory: releases every momentum, and draws one for the current point.
@@ -120,7 +112,7 @@ impl Integrator {
         self.momenta.released.clear();
         let momentum = self.momenta.acquire();
         let mut squares = 0.0;
-        for value in &mut self.momenta.buffers[momentum.0].as_flattened_mut()[..self.dimension] {
+        for value in lanes::values_mut(&mut self.momenta.buffers[momentum], self.dimension) {
             *value = rng.sample(StandardNormal);
             squares += *value * *value;
         }
@@ -137,28 +129,26 @@ impl Integrator {
 
     /// Steps from the point `from`, with `momentum`, into the point `to`. Returns the new momentum.
     /// Where the density rejects the new position, its energy is infinite.
-    #[inline]
-    pub fn leapfrog(
+    #[inline(always)]
+    pub fn leapfrog<S: Simd>(
         &mut self,
+        simd: S,
         density: &mut impl LogDensity,
         step: f64,
         (from, momentum): (usize, Momentum),
         to: usize,
     ) -> Result<Momentum, Fatal> {
-        let (lower, upper) = self.points.split_at_mut(from.max(to));
-        let (old, new) =
-            if from < to { (&lower[from], &mut upper[0]) } else { (&upper[0], &mut lower[to]) };
+        let [old, new] = self.points.get_disjoint_mut([from, to]).expect("`to` is a spare point");
         let (metric, dimension) = (&self.metric, self.dimension);
         let moved = self.momenta.acquire();
-        self.momenta.update(moved, |moved, momenta| {
-            let start = [&old.position, momenta.get(momentum), &old.gradient];
-            metric.kick_and_drift(step, start, &mut new.position, moved);
-        });
+        let [old_momentum, new_momentum] = self.momenta.get([momentum, moved]);
+        let start = [&*old.position, old_momentum, &old.gradient];
+        metric.kick_and_drift(simd, step, start, &mut new.position, new_momentum);
         new.log_density = density.gradient(
-            &new.position.as_flattened()[..dimension],
-            &mut new.gradient.as_flattened_mut()[..dimension],
+            lanes::values(&new.position, dimension),
+            lanes::values_mut(&mut new.gradient, dimension),
         )?;
-        let kinetic = metric.kick(step, &new.gradient, &mut self.momenta.buffers[moved.0]);
+        let kinetic = metric.kick(simd, step, &new.gradient, new_momentum);
         let energy = kinetic - new.log_density;
         new.energy = if energy.is_finite() { energy } else { f64::INFINITY };
         Ok(moved)

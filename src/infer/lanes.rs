@@ -1,36 +1,69 @@
 //! The sampler's vectors, and the fused passes over momenta that decide a U-turn.
 //!
-//! A vector is padded with zeros to whole groups of lanes. Loops then have no remainder, which
-//! matters in ten dimensions, and sums have one accumulator per lane, so they vectorise.
+//! A vector is padded with zeros to whole groups of four lanes, so loops have no remainder, which
+//! matters in ten dimensions. Every instruction set does the same sums in the same order.
 
-pub(super) const WIDTH: usize = 4;
+use fearless_simd::{Simd, SimdFrom, f64x4};
 
-pub(super) type Lanes = [f64; WIDTH];
+const WIDTH: usize = 4;
+
+/// Aligned, so that no load straddles two cache lines.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Lanes([f64; WIDTH]);
+
+impl<S: Simd> From<f64x4<S>> for Lanes {
+    #[inline(always)]
+    fn from(register: f64x4<S>) -> Self {
+        Self(register.into())
+    }
+}
 
 pub(super) type Vector = Box<[Lanes]>;
 
 pub(super) fn zeros(dimension: usize) -> Vector {
-    vec![[0.0; WIDTH]; dimension.div_ceil(WIDTH)].into_boxed_slice()
+    vec![Lanes::default(); dimension.div_ceil(WIDTH)].into_boxed_slice()
 }
 
-#[inline]
-pub(super) fn total(lanes: Lanes) -> f64 {
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, lanes: Lanes) -> f64x4<S> {
+    f64x4::simd_from(simd, lanes.0)
+}
+
+/// The first `dimension` values, which leaves out the padding.
+#[inline(always)]
+pub(super) fn values(vector: &[Lanes], dimension: usize) -> &[f64] {
+    &bytemuck::cast_slice(vector)[..dimension]
+}
+
+#[inline(always)]
+pub(super) fn values_mut(vector: &mut [Lanes], dimension: usize) -> &mut [f64] {
+    &mut bytemuck::cast_slice_mut(vector)[..dimension]
+}
+
+#[inline(always)]
+pub(super) fn total<S: Simd>(lanes: f64x4<S>) -> f64 {
     (lanes[0] + lanes[2]) + (lanes[1] + lanes[3])
 }
 
 /// Joins two neighbouring points: sets `sum` to their momenta's sum, and says whether both still
 /// move along it.
-#[inline]
-pub(super) fn join_points(sum: &mut [Lanes], first: &[Lanes], last: &[Lanes]) -> bool {
-    let mut dots = [[0.0; WIDTH]; 2];
-    for ((sum, first), last) in sum.iter_mut().zip(first).zip(last) {
-        for lane in 0..WIDTH {
-            sum[lane] = first[lane] + last[lane];
-            dots[0][lane] += first[lane] * sum[lane];
-            dots[1][lane] += last[lane] * sum[lane];
-        }
+#[inline(always)]
+pub(super) fn join_points<S: Simd>(
+    simd: S,
+    sum: &mut [Lanes],
+    first: &[Lanes],
+    last: &[Lanes],
+) -> bool {
+    let mut dots = [load(simd, Lanes::default()); 2];
+    for ((sum, &first), &last) in sum.iter_mut().zip(first).zip(last) {
+        let (first, last) = (load(simd, first), load(simd, last));
+        let whole = first + last;
+        *sum = whole.into();
+        dots[0] += whole * first;
+        dots[1] += whole * last;
     }
-    dots.into_iter().all(|dot| total(dot) > 0.0)
+    all_positive(&dots)
 }
 
 /// Joins two neighbouring spans, given the momenta at the first and last point of each: adds
@@ -38,41 +71,55 @@ pub(super) fn join_points(sum: &mut [Lanes], first: &[Lanes], last: &[Lanes]) ->
 ///
 /// A span has none if the momenta at both its ends have a positive product with its summed
 /// momentum. Three spans are tested: the whole, and each half with the other's nearest point.
-#[inline]
-pub(super) fn join_spans(left_sum: &mut [Lanes], right_sum: &[Lanes], ends: [&[Lanes]; 4]) -> bool {
-    let length = left_sum.len();
-    let right_sum = &right_sum[..length];
-    let [left_first, left_last, right_first, right_last] = ends.map(|end| &end[..length]);
-    let mut dots = [[0.0; WIDTH]; 6];
-    for group in 0..length {
-        for lane in 0..WIDTH {
-            let (left, right) = (left_sum[group][lane], right_sum[group][lane]);
-            let whole = left + right;
-            let left_extended = left + right_first[group][lane];
-            let right_extended = right + left_last[group][lane];
-            left_sum[group][lane] = whole;
-            dots[0][lane] += whole * left_first[group][lane];
-            dots[1][lane] += whole * right_last[group][lane];
-            dots[2][lane] += left_extended * left_first[group][lane];
-            dots[3][lane] += left_extended * right_first[group][lane];
-            dots[4][lane] += right_extended * left_last[group][lane];
-            dots[5][lane] += right_extended * right_last[group][lane];
-        }
+#[inline(always)]
+pub(super) fn join_spans<S: Simd>(
+    simd: S,
+    left_sum: &mut [Lanes],
+    right_sum: &[Lanes],
+    ends: [&[Lanes]; 4],
+) -> bool {
+    let mut dots = [load(simd, Lanes::default()); 6];
+    for (group, (left_sum, &right_sum)) in left_sum.iter_mut().zip(right_sum).enumerate() {
+        let (left, right) = (load(simd, *left_sum), load(simd, right_sum));
+        let (left_first, left_last) = (load(simd, ends[0][group]), load(simd, ends[1][group]));
+        let (right_first, right_last) = (load(simd, ends[2][group]), load(simd, ends[3][group]));
+        let (whole, left_extended, right_extended) =
+            (left + right, left + right_first, right + left_last);
+        *left_sum = whole.into();
+        dots[0] += whole * left_first;
+        dots[1] += whole * right_last;
+        dots[2] += left_extended * left_first;
+        dots[3] += left_extended * right_first;
+        dots[4] += right_extended * left_last;
+        dots[5] += right_extended * right_last;
     }
-    dots.into_iter().all(|dot| total(dot) > 0.0)
+    all_positive(&dots)
+}
+
+#[inline(always)]
+fn all_positive<S: Simd>(dots: &[f64x4<S>]) -> bool {
+    let mut positive = true;
+    for &dot in dots {
+        positive &= total(dot) > 0.0;
+    }
+    positive
 }
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::{Level, dispatch};
+
     use super::*;
 
     /// Joins two spans of two points each, with the given momenta in one dimension.
     fn no_u_turn(momenta: [f64; 4]) -> bool {
-        let [a, b, c, d] = momenta.map(|momentum| [[momentum, 0.0, 0.0, 0.0]]);
-        let mut left_sum = [[momenta[0] + momenta[1], 0.0, 0.0, 0.0]];
-        let right_sum = [[momenta[2] + momenta[3], 0.0, 0.0, 0.0]];
-        let verdict = join_spans(&mut left_sum, &right_sum, [&a, &b, &c, &d]);
-        assert_eq!(left_sum[0][0], momenta.iter().sum::<f64>());
+        let [a, b, c, d] = momenta.map(|momentum| [Lanes([momentum, 0.0, 0.0, 0.0])]);
+        let mut left_sum = [Lanes([momenta[0] + momenta[1], 0.0, 0.0, 0.0])];
+        let right_sum = [Lanes([momenta[2] + momenta[3], 0.0, 0.0, 0.0])];
+        let ends: [&[Lanes]; 4] = [&a, &b, &c, &d];
+        let verdict =
+            dispatch!(Level::new(), simd => join_spans(simd, &mut left_sum, &right_sum, ends));
+        assert_eq!(left_sum[0].0[0], momenta.iter().sum::<f64>());
         verdict
     }
 

@@ -4,7 +4,9 @@
 //! standard normal, kinetic energy is `u'u / 2`, and the U-turn products `p' L L' rho` are plain
 //! dot products, so nothing outside this file knows the metric's form. Here `L` is diagonal.
 
-use super::lanes::{self, Lanes, Vector, WIDTH};
+use fearless_simd::Simd;
+
+use super::lanes::{self, Lanes, Vector, load};
 
 pub(super) struct Metric {
     inverse: Vec<f64>,
@@ -19,7 +21,9 @@ impl Metric {
 
     pub fn diagonal(inverse: Vec<f64>) -> Self {
         let mut scale = lanes::zeros(inverse.len());
-        for (scale, variance) in scale.as_flattened_mut().iter_mut().zip(&inverse) {
+        for (scale, variance) in
+            lanes::values_mut(&mut scale, inverse.len()).iter_mut().zip(&inverse)
+        {
             *scale = variance.sqrt();
         }
         Self { inverse, scale }
@@ -31,38 +35,38 @@ impl Metric {
     }
 
     /// `u1 = u0 + (step / 2) L' g0`, then `q1 = q0 + step L u1`.
-    #[inline]
-    pub fn kick_and_drift(
+    #[inline(always)]
+    pub fn kick_and_drift<S: Simd>(
         &self,
+        simd: S,
         step: f64,
-        start: [&[Lanes]; 3],
+        [position, momentum, gradient]: [&[Lanes]; 3],
         new_position: &mut [Lanes],
         new_momentum: &mut [Lanes],
     ) {
-        let length = self.scale.len();
-        let [position, momentum, gradient] = start.map(|vector| &vector[..length]);
-        let (new_position, new_momentum) =
-            (&mut new_position[..length], &mut new_momentum[..length]);
-        for (group, scale) in self.scale.iter().enumerate() {
-            let (mut position, mut momentum) = (position[group], momentum[group]);
-            for lane in 0..WIDTH {
-                let stride = step * scale[lane];
-                momentum[lane] += 0.5 * stride * gradient[group][lane];
-                position[lane] += stride * momentum[lane];
-            }
-            (new_position[group], new_momentum[group]) = (position, momentum);
+        for (group, &scale) in self.scale.iter().enumerate() {
+            let stride = load(simd, scale) * step;
+            let kicked = load(simd, momentum[group]) + stride * 0.5 * load(simd, gradient[group]);
+            new_position[group] = (load(simd, position[group]) + stride * kicked).into();
+            new_momentum[group] = kicked.into();
         }
     }
 
     /// `u += (step / 2) L' g`. Returns the kinetic energy that results.
-    #[inline]
-    pub fn kick(&self, step: f64, gradient: &[Lanes], momentum: &mut [Lanes]) -> f64 {
-        let mut squares = [0.0; WIDTH];
-        for ((momentum, gradient), scale) in momentum.iter_mut().zip(gradient).zip(&self.scale) {
-            for lane in 0..WIDTH {
-                momentum[lane] += 0.5 * step * scale[lane] * gradient[lane];
-                squares[lane] += momentum[lane] * momentum[lane];
-            }
+    #[inline(always)]
+    pub fn kick<S: Simd>(
+        &self,
+        simd: S,
+        step: f64,
+        gradient: &[Lanes],
+        momentum: &mut [Lanes],
+    ) -> f64 {
+        let mut squares = load(simd, Lanes::default());
+        for ((momentum, &gradient), &scale) in momentum.iter_mut().zip(gradient).zip(&self.scale) {
+            let kicked =
+                load(simd, *momentum) + load(simd, scale) * (0.5 * step) * load(simd, gradient);
+            *momentum = kicked.into();
+            squares += kicked * kicked;
         }
         0.5 * lanes::total(squares)
     }

@@ -4,8 +4,10 @@
 //! from each new subtree in proportion to `exp(-energy)`, and replaces the earlier choice with
 //! probability `min(1, subtree weight / earlier weight)`.
 
+use std::hint::select_unpredictable;
 use std::mem;
 
+use fearless_simd::{Level, Simd, dispatch};
 use rand::RngExt;
 
 use super::integrator::{Integrator, Momentum};
@@ -57,7 +59,7 @@ pub(super) fn transition(
         leapfrogs: 0,
         depth: 0,
     };
-    let divergent = match tree.grow(momentum, max_depth) {
+    let divergent = match dispatch!(Level::new(), simd => tree.grow(simd, momentum, max_depth)) {
         Ok(()) | Err(Stop::UTurn) => false,
         Err(Stop::Divergence) => true,
         Err(Stop::Fatal(fatal)) => return Err(fatal),
@@ -115,43 +117,51 @@ struct Tree<'a, D> {
 }
 
 impl<D: LogDensity> Tree<'_, D> {
-    fn grow(&mut self, momentum: Momentum, max_depth: u32) -> Result<(), Stop> {
+    #[inline(always)]
+    fn grow<S: Simd>(&mut self, simd: S, momentum: Momentum, max_depth: u32) -> Result<(), Stop> {
         if self.rng.random() {
             self.step = -self.step;
         }
-        let next = self.advance(momentum)?;
+        let next = self.advance(simd, momentum)?;
         self.accept_subtree();
-        let mut whole = self.join_points(momentum, next)?;
+        let mut whole = self.join_points(simd, momentum, next)?;
         while self.depth < max_depth {
             if self.rng.random() {
                 self.step = -self.step;
                 mem::swap(&mut self.tip, &mut self.tail);
                 mem::swap(&mut whole.first, &mut whole.last);
             }
-            let subtree = self.subtree(self.depth, whole.last)?;
+            let subtree = self.subtree(simd, self.depth, whole.last)?;
             self.accept_subtree();
-            whole = self.join_spans(whole, subtree)?;
+            whole = self.join_spans(simd, whole, subtree)?;
         }
         Ok(())
     }
 
     /// Takes `2^depth` steps from the tip, whose momentum is given. `depth` is at least one.
-    fn subtree(&mut self, depth: u32, momentum: Momentum) -> Result<Span, Stop> {
-        if depth == 1 {
-            let first = self.advance(momentum)?;
-            let last = self.advance(first)?;
-            return self.join_points(first, last);
-        }
-        let left = self.subtree(depth - 1, momentum)?;
-        let right = self.subtree(depth - 1, left.last)?;
-        self.join_spans(left, right)
+    fn subtree<S: Simd>(&mut self, simd: S, depth: u32, momentum: Momentum) -> Result<Span, Stop> {
+        // Recursion cannot be inlined, so each level asks for the instruction set again.
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                if depth == 1 {
+                    let first = self.advance(simd, momentum)?;
+                    let last = self.advance(simd, first)?;
+                    return self.join_points(simd, first, last);
+                }
+                let left = self.subtree(simd, depth - 1, momentum)?;
+                let right = self.subtree(simd, depth - 1, left.last)?;
+                self.join_spans(simd, left, right)
+            },
+        )
     }
 
     /// Takes one step from the tip, and enters the new point in the subtree's draw.
-    #[inline]
-    fn advance(&mut self, momentum: Momentum) -> Result<Momentum, Stop> {
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, momentum: Momentum) -> Result<Momentum, Stop> {
         let next = Integrator::spare_point([self.tip, self.tail, self.chosen, self.candidate]);
-        let moved = self.integrator.leapfrog(self.density, self.step, (self.tip, momentum), next);
+        let moved =
+            self.integrator.leapfrog(simd, self.density, self.step, (self.tip, momentum), next);
         let moved = moved.map_err(Stop::Fatal)?;
         self.tip = next;
         self.leapfrogs += 1;
@@ -173,37 +183,39 @@ impl<D: LogDensity> Tree<'_, D> {
         // Reservoir sampling: the same law as choosing between halves at every join, but with one
         // candidate to keep and not one per level.
         self.subtree_weight += weight;
-        if self.rng.random::<f64>() * self.subtree_weight < weight {
-            self.candidate = next;
-        }
+        let drawn = self.rng.random::<f64>() * self.subtree_weight < weight;
+        self.candidate = select_unpredictable(drawn, self.tip, self.candidate);
         Ok(moved)
     }
 
     fn accept_subtree(&mut self) {
-        if self.rng.random::<f64>() * self.weight < self.subtree_weight {
-            self.chosen = self.candidate;
-        }
+        let drawn = self.rng.random::<f64>() * self.weight < self.subtree_weight;
+        self.chosen = select_unpredictable(drawn, self.candidate, self.chosen);
         self.weight += mem::take(&mut self.subtree_weight);
         self.depth += 1;
     }
 
-    #[inline]
-    fn join_points(&mut self, first: Momentum, last: Momentum) -> Result<Span, Stop> {
+    #[inline(always)]
+    fn join_points<S: Simd>(
+        &mut self,
+        simd: S,
+        first: Momentum,
+        last: Momentum,
+    ) -> Result<Span, Stop> {
         let momenta = &mut self.integrator.momenta;
         let sum = momenta.acquire();
-        let onward = momenta.update(sum, |sum, momenta| {
-            lanes::join_points(sum, momenta.get(first), momenta.get(last))
-        });
+        let [total, at_first, at_last] = momenta.get([sum, first, last]);
+        let onward = lanes::join_points(simd, total, at_first, at_last);
         if onward { Ok(Span { first, last, sum }) } else { Err(Stop::UTurn) }
     }
 
-    #[inline]
-    fn join_spans(&mut self, left: Span, right: Span) -> Result<Span, Stop> {
+    #[inline(always)]
+    fn join_spans<S: Simd>(&mut self, simd: S, left: Span, right: Span) -> Result<Span, Stop> {
         let momenta = &mut self.integrator.momenta;
-        let onward = momenta.update(left.sum, |sum, momenta| {
-            let ends = [left.first, left.last, right.first, right.last].map(|end| momenta.get(end));
-            lanes::join_spans(sum, momenta.get(right.sum), ends)
-        });
+        let [left_sum, right_sum, left_first, left_last, right_first, right_last] =
+            momenta.get([left.sum, right.sum, left.first, left.last, right.first, right.last]);
+        let ends = [&**left_first, left_last, right_first, right_last];
+        let onward = lanes::join_spans(simd, left_sum, right_sum, ends);
         for inner in [left.last, right.first, right.sum] {
             momenta.release(inner);
         }

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::integrator::Integrator;
 use super::metric::Metric;
 use super::{Fatal, LogDensity, Rng};
@@ -135,7 +137,8 @@ pub(super) fn find_step_size(
         let momentum = integrator.launch(rng);
         let from = integrator.current;
         let to = Integrator::spare_point([from; 4]);
-        integrator.leapfrog(density, step_size, (from, momentum), to)?;
+        let start = (from, momentum);
+        dispatch!(Level::new(), simd => integrator.leapfrog(simd, density, step_size, start, to))?;
         Ok(integrator.points[from].energy - integrator.points[to].energy > 0.8_f64.ln())
     };
     let growing = accurate(step_size)?;

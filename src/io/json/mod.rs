@@ -148,9 +148,13 @@ impl<R: Read> Parser<R> {
             Some(b'{') => block.add_object(self.object()?),
             Some(b'"') => block.add_string(&self.scanner.string()?),
             _ => {
+                if let Some(value) = self.scanner.finite_number() {
+                    block.add_number(value);
+                    return Ok(());
+                }
                 let word = self.scanner.word();
                 match (word.parse::<f64>(), word) {
-                    (Ok(value), _) if value.is_finite() || names_non_finite(word) => {
+                    (Ok(value), _) if names_non_finite(word) => {
                         block.add_number(value);
                     }
                     (Ok(_), _) => block.refuse(&excerpt(word), ", which is too large for a real"),

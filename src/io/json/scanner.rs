@@ -131,6 +131,18 @@ impl<R: Read> Scanner<R> {
         Ok(found)
     }
 
+    /// Consumes the finite number that `peek` has reached, if that is what it has reached.
+    #[inline]
+    pub fn finite_number(&mut self) -> Option<f64> {
+        let rest = &self.buffer[self.next..self.end];
+        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
+        let whole = length < LONGEST_WORD && word_length(&rest[length..]) == 0;
+        (whole && value.is_finite()).then(|| {
+            self.next += length;
+            value
+        })
+    }
+
     /// The number or bare word that `peek` has reached, if any. It is not consumed.
     #[inline]
     pub fn word(&self) -> &str {
