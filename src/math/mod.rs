@@ -2,6 +2,7 @@
 
 pub mod dense;
 mod bessel;
+mod beta_inequality;
 mod coefficients;
 mod dual;
 mod elementary;
@@ -11,6 +12,7 @@ mod hypergeometric;
 mod incomplete;
 mod lambert;
 mod lanes;
+mod mills;
 mod normal;
 mod owen;
 mod polynomial;
@@ -22,6 +24,7 @@ pub use bessel::{
     bessel_first_kind, bessel_second_kind, log_modified_bessel_first_kind,
     modified_bessel_first_kind, modified_bessel_second_kind,
 };
+pub use beta_inequality::log_beta_exceeds;
 pub use elementary::{
     exp, expm1, inv_logit, ln, log_sum_exp, log1m_exp, log1p, log1p_exp, pow, tanh,
 };
@@ -30,6 +33,7 @@ pub use hypergeometric::{hypergeometric, hypergeometric_1f0, hypergeometric_part
 pub use incomplete::{Side, inv_inc_beta, log_inc_beta, log_inc_gamma, log_inc_gamma_of_log};
 pub use lambert::{lambert_w0, lambert_wm1};
 pub use lanes::Lanes;
+pub use mills::log_mills_step;
 pub use normal::{erf, erfc, inv_erfc, inv_phi, log_phi, phi, std_normal_log_qf};
 pub use owen::{owens_t, skew_normal_log_cdf};
 pub use student_t::student_t_log_cdf;

@@ -50,6 +50,9 @@ specials! {
     };
     /// `(a, b, p)`: the `x` at which `I_x(a, b) = p`.
     INV_INC_BETA = inv_inc_beta(a, b, p) => math::inv_inc_beta(a, b, p);
+    /// `(a, b, c, d)`: `ln P(X > Y)` for independent betas `X` of shapes `a, b` and `Y` of `c, d`.
+    LOG_BETA_EXCEEDS = log_beta_exceeds(a, b, c, d; wanted) =>
+        math::log_beta_exceeds([a, b, c, d], wanted != 0);
     /// `(t, nu)`: the log cdf of a standard Student's t. The log ccdf is `(-t, nu)`.
     STUDENT_T_LOG_CDF = student_t_log_cdf(t, nu; wanted) => if wanted & 2 == 0 {
         let [value, by_t, _] = math::student_t_log_cdf(t, nu);
@@ -77,6 +80,8 @@ specials! {
     STD_NORMAL_LOG_QF = std_normal_log_qf(log_p) => math::std_normal_log_qf(log_p).into();
     /// `(y)`: the inverse of `erfc`.
     INV_ERFC = inv_erfc(y) => math::inv_erfc(y).into();
+    /// `(x, step)`: `ln M(x + step) - ln M(x)` for Mills's ratio `M(t) = Φ(-t) / φ(t)`, `step ≥ 0`.
+    LOG_MILLS_STEP = log_mills_step(x, step) => math::log_mills_step(x, step);
     /// `(h, a)`: Owen's T.
     OWENS_T = owens_t(h, a) => math::owens_t(h, a);
     /// `(z, alpha)`: the log cdf of a standard skew normal. The log ccdf is `(-z, -alpha)`.
