@@ -12,7 +12,12 @@ pub struct Fault(Box<Details>);
 struct Details {
     kind: FaultKind,
     message: String,
+    place: Option<Place>,
+    caller: Option<Place>,
 }
+
+/// The first byte of a piece of the program, and the one after its last.
+pub type Place = (u32, u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
@@ -28,7 +33,7 @@ pub enum FaultKind {
 impl Fault {
     #[cold]
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Fault {
-        Fault(Box::new(Details { kind, message: message.into() }))
+        Fault(Box::new(Details { kind, message: message.into(), place: None, caller: None }))
     }
 
     pub fn reject(message: impl Into<String>) -> Fault {
@@ -45,6 +50,29 @@ impl Fault {
 
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// The innermost statement or expression that failed.
+    pub fn place(&self) -> Option<Place> {
+        self.0.place
+    }
+
+    /// The outermost call of a user's function that led to the [`place`](Fault::place).
+    pub fn caller(&self) -> Option<Place> {
+        self.0.caller
+    }
+
+    /// Gives the fault its place, unless it has one.
+    #[cold]
+    pub fn at(mut self, place: impl Into<Place>) -> Fault {
+        self.0.place.get_or_insert(place.into());
+        self
+    }
+
+    #[cold]
+    pub fn called_from(mut self, caller: impl Into<Place>) -> Fault {
+        self.0.caller = Some(caller.into());
+        self
     }
 
     /// The same fault with `context: ` before its message.

@@ -6,6 +6,7 @@
 mod expression;
 mod print;
 mod statement;
+mod walk;
 
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ pub use statement::{
     Constraint, Declaration, Element, Place, Printable, SizedType, Statement, StatementKind, Step,
     Target, Truncation,
 };
+
+pub use walk::Part;
 
 use crate::syntax::{Sources, Span};
 use crate::value::Type;

@@ -19,6 +19,7 @@ pub mod signature;
 use std::sync::LazyLock;
 
 pub use call::{Call, Meaning};
+pub use operators::Operator;
 
 /// A function's name, signatures and meaning. Several rows may share a name.
 pub struct Row {
@@ -26,10 +27,12 @@ pub struct Row {
     /// In the language of [`signature`].
     pub rules: &'static str,
     pub meaning: Meaning,
+    /// The same meaning on integers and reals, which the evaluator applies without a [`Call`].
+    pub operator: Option<Operator>,
 }
 
 const fn row(name: &'static str, rules: &'static str, meaning: Meaning) -> Row {
-    Row { name, rules, meaning }
+    Row { name, rules, meaning, operator: None }
 }
 
 /// The rows of a family of functions, one list for each file.

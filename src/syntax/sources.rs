@@ -21,6 +21,12 @@ impl Span {
     }
 }
 
+impl From<Span> for (u32, u32) {
+    fn from(span: Span) -> (u32, u32) {
+        (span.start, span.end)
+    }
+}
+
 /// A program's main file and, once it is parsed, the files that it includes.
 #[derive(Clone, Debug)]
 pub struct Sources {

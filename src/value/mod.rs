@@ -3,7 +3,10 @@
 //! Every number is a [`Real`], integers too, so one piece of code serves data and parameters.
 //! Containers are flat and shared until they are written to.
 
+mod assign;
 mod bindings;
+mod index;
+mod print;
 mod complex;
 mod tensor;
 mod types;
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 pub use bindings::{Bindings, Datum};
 pub use complex::Complex;
+pub use index::Pick;
 pub use tensor::{Dims, MOST_ELEMENTS, Tensor, element_count};
 pub use types::{Form, Scalar, Type};
 

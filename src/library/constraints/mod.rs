@@ -9,7 +9,7 @@ mod functions;
 mod structure;
 mod vectors;
 
-pub(super) use checks::Name;
+pub use checks::Name;
 pub use structure::Structure;
 
 use crate::graph::{Fault, Result, Sum};

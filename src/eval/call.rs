@@ -1,0 +1,241 @@
+//! Calls of the library's functions and of the user's, and the user's as callbacks.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::branch::{Jumps, restart};
+use super::{Evaluator, Frame, Settings, vacant};
+use crate::graph::{self, Fault, Result, Site, Sum};
+use crate::ir::{Call, Callee, Expression, ExpressionKind, Level, Program};
+use crate::library::{self, Row};
+use crate::syntax::Span;
+use crate::value::{Callback, Real, Type, Value};
+
+/// The stack that a thread needs if the limit on recursion is to come before its end.
+pub const STACK_SIZE: usize = 256 << 20;
+const MOST_STACK_USED: usize = STACK_SIZE / 4 * 3;
+const MOST_DEPTH: usize = 50_000;
+
+thread_local! {
+    /// How many calls are running, callbacks included, and the stack address of the outermost.
+    static NESTING: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+/// All of a call but its arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Invocation<'a> {
+    pub callee: Callee,
+    pub result: &'a Type,
+    /// Bit `k` is set if argument `k` is declared to depend on parameters.
+    pub parameters: u64,
+    /// Whether the callee drops constants.
+    pub unnormalised: bool,
+    pub feeds_target: bool,
+    pub site: Site,
+    pub span: Span,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn call(
+        &mut self,
+        expression: &Expression,
+        call: &Call,
+        feeds_target: bool,
+    ) -> Result<Value> {
+        let invocation = Invocation { feeds_target, ..self.invocation(expression, call) };
+        self.evaluate_and_invoke(&invocation, &call.arguments)
+    }
+
+    #[inline(never)]
+    pub(super) fn call_for_effect(&mut self, call: &Call, span: Span) -> Result<()> {
+        // A statement has no id; its position serves, inverted to stay clear of the ids.
+        let invocation = self.describe(call, const { &Type::REAL }, !span.start, span);
+        self.evaluate_and_invoke(&invocation, &call.arguments).map(drop)
+    }
+
+    #[inline]
+    pub(super) fn invocation<'e>(&self, expression: &'e Expression, call: &Call) -> Invocation<'e> {
+        self.describe(call, &expression.type_, expression.id, expression.span)
+    }
+
+    #[inline]
+    fn describe<'e>(&self, call: &Call, result: &'e Type, id: u32, span: Span) -> Invocation<'e> {
+        let is_parameter = |argument: &Expression| argument.level.is_parameter(self.frame.mask);
+        Invocation {
+            callee: call.callee,
+            result,
+            parameters: Level::frame(call.arguments.iter().map(is_parameter)).0
+                & !Level::PARAMETER.0,
+            unnormalised: call.unnormalised && self.frame.drops_constants,
+            feeds_target: false,
+            site: self.frame.site.then(id),
+            span,
+        }
+    }
+
+    #[inline]
+    fn evaluate_and_invoke(
+        &mut self,
+        invocation: &Invocation,
+        arguments: &[Expression],
+    ) -> Result<Value> {
+        let base = self.stack.len();
+        for argument in arguments {
+            let value = match argument.kind {
+                ExpressionKind::Function { index, unnormalised } => {
+                    Ok(self.callback(index, unnormalised, invocation))
+                }
+                _ => self.value(argument),
+            };
+            let value = value.inspect_err(|_| self.stack.truncate(base))?;
+            self.stack.push(value);
+        }
+        self.invoke(invocation, base)
+    }
+
+    pub(super) fn invoke_with(
+        &mut self,
+        invocation: Invocation,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> Result<Value> {
+        let base = self.stack.len();
+        self.stack.extend(arguments);
+        self.invoke(&invocation, base)
+    }
+
+    /// Makes the call with the arguments on the stack from `base`, and removes them.
+    #[inline]
+    fn invoke(&mut self, invocation: &Invocation, base: usize) -> Result<Value> {
+        let outcome = match invocation.callee {
+            Callee::Library(row) => self.library_function(row, invocation, base),
+            Callee::User(index) => {
+                let frame = Frame {
+                    base,
+                    mask: Level(invocation.parameters) | Level::PARAMETER,
+                    drops_constants: invocation.unnormalised,
+                    site: invocation.site,
+                };
+                self.user_function(index, frame)
+            }
+        };
+        self.stack.truncate(base);
+        outcome.map_err(|fault| match invocation.callee {
+            _ if fault.place().is_some() => fault.called_from(invocation.span),
+            Callee::Library(row) => fault.within(row.name).at(invocation.span),
+            Callee::User(_) => fault.at(invocation.span),
+        })
+    }
+
+    #[inline(never)]
+    fn library_function(
+        &mut self,
+        row: &Row,
+        invocation: &Invocation,
+        base: usize,
+    ) -> Result<Value> {
+        // A generator takes its arguments to be known, so it must not meet a trace.
+        if self.rng.is_none() && row.name.ends_with("_rng") {
+            return Err(Fault::fatal("random draws are not allowed here"));
+        }
+        let mut adjustment =
+            (self.settings.jacobian && row.name.ends_with("_jacobian")).then(Sum::new);
+        graph::set_site(invocation.site);
+        let value = (row.meaning)(&mut library::Call {
+            arguments: &self.stack[base..],
+            result: invocation.result,
+            parameters: invocation.parameters,
+            unnormalised: invocation.unnormalised,
+            feeds_target: invocation.feeds_target,
+            optimise: self.settings.optimise,
+            rng: self.rng.as_deref_mut(),
+            jacobian: adjustment.as_mut(),
+        });
+        if let Some(adjustment) = &adjustment {
+            self.add_to_target(1.0, adjustment.total(), invocation.span);
+        }
+        value
+    }
+
+    /// Runs a function whose arguments are in place. A `void` one gives a value of no meaning.
+    #[inline(never)]
+    fn user_function(&mut self, index: usize, mut frame: Frame) -> Result<Value> {
+        let function = &self.program.functions[index];
+        let (entry, nesting) = (self.active, NESTING.get());
+        let address = std::ptr::from_ref(&frame).addr();
+        let outermost = if nesting.0 == 0 { address } else { nesting.1 };
+        if nesting.0 >= MOST_DEPTH || outermost.abs_diff(address) > MOST_STACK_USED {
+            return Err(too_deep(&function.name, nesting.0));
+        }
+        self.running.resize(self.program.functions.len(), None);
+        let earlier_call = self.running[index];
+        if let Some((site, predicate)) = earlier_call {
+            if predicate != entry {
+                return Err(restart("the depth of a recursion is traced"));
+            }
+            frame.site = site;
+        }
+
+        self.stack.resize_with(frame.base + function.frame.len(), vacant);
+        self.homes.resize(self.homes.len().max(self.stack.len()), Real::ONE);
+        self.running[index] = Some((frame.site, entry));
+        NESTING.set((nesting.0 + 1, outermost));
+        let caller = std::mem::replace(&mut self.frame, frame);
+        let (jumps, callers_result) = (self.jumps, self.result.take());
+        self.jumps = Jumps::default();
+
+        let outcome = self.block(&function.body);
+
+        let result = std::mem::replace(&mut self.result, callers_result);
+        (self.frame, self.jumps, self.running[index]) = (caller, jumps, earlier_call);
+        NESTING.set(nesting);
+        self.set_active(entry);
+        outcome?;
+        result.or(function.result.is_none().then(vacant)).ok_or_else(|| self.every_path_failed())
+    }
+
+    #[inline(never)]
+    fn callback(&self, index: usize, unnormalised: bool, invocation: &Invocation) -> Value {
+        // Only `reduce_sum(f, x, grainsize, ...)` takes a density, and calls `f(x, start, end, ...)`.
+        let parameters = invocation.parameters;
+        let drops_constants = unnormalised && self.frame.drops_constants;
+        let mask = if drops_constants { parameters & !0b111 | parameters >> 1 & 1 } else { !0 };
+        Value::Function(Arc::new(UserCallback {
+            program: self.program.clone(),
+            index,
+            settings: self.settings,
+            mask: Level(mask) | Level::PARAMETER,
+            drops_constants,
+        }))
+    }
+}
+
+#[cold]
+fn too_deep(name: &str, depth: usize) -> Fault {
+    Fault::fatal(format!("`{name}` is called {depth} calls deep; does the recursion ever end?"))
+}
+
+struct UserCallback {
+    program: Arc<Program>,
+    index: usize,
+    settings: Settings,
+    mask: Level,
+    drops_constants: bool,
+}
+
+impl Callback for UserCallback {
+    fn name(&self) -> &str {
+        &self.program.functions[self.index].name
+    }
+
+    fn call(&self, arguments: Vec<Value>) -> Result<Value> {
+        let variables = &self.program.functions[self.index].frame;
+        let pairs = arguments.into_iter().zip(variables);
+        let stack = pairs.map(|(value, variable)| value.promoted(&variable.type_)).collect();
+        let site = graph::site();
+        let frame = Frame { base: 0, mask: self.mask, drops_constants: self.drops_constants, site };
+        let mut evaluator = Evaluator::with_stack(&self.program, stack, self.settings);
+        let result = evaluator.user_function(self.index, frame);
+        graph::set_site(site);
+        result
+    }
+}

@@ -1,0 +1,154 @@
+//! Statements, other than assignments and those that add to the target.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+
+use super::Evaluator;
+use super::branch::MOST_MASKED_ROUNDS;
+use super::expression::plain_scalar;
+use crate::graph::{self, Fault, Result};
+use crate::ir::{Declaration, Expression, Printable, Slot, Statement, StatementKind};
+use crate::value::{Form, Real, Value};
+
+impl Evaluator<'_> {
+    /// Runs statements until they end or jump.
+    pub(super) fn block(&mut self, statements: &[Statement]) -> Result<()> {
+        for statement in statements {
+            if let Err(fault) = self.statement(statement) {
+                self.catch(fault.at(statement.span))?;
+            }
+            if self.has_jumped() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn statement(&mut self, statement: &Statement) -> Result<()> {
+        match &statement.kind {
+            StatementKind::Declare(declaration) => self.declare(declaration),
+            StatementKind::Assign { target, value } => self.assign(target, value),
+            StatementKind::Compound { place, operator, value } => {
+                self.compound(place, operator, value)
+            }
+            StatementKind::IncrementTarget(amount) => self.increment(amount, true),
+            StatementKind::IncrementJacobian(amount) => {
+                self.increment(amount, self.settings.jacobian)
+            }
+            StatementKind::Tilde { density, truncation } => {
+                self.tilde(density, truncation.as_deref(), statement.span)
+            }
+            StatementKind::Call(call) => self.call_for_effect(call, statement.span),
+            StatementKind::If { condition, then, otherwise } => {
+                self.branch(condition, then, otherwise)
+            }
+            StatementKind::While { condition, body } => self.while_loop(condition, body),
+            StatementKind::For { slot, first, last, body } => {
+                self.for_loop(*slot, first, last, body)
+            }
+            StatementKind::ForEach { slot, container, body } => {
+                self.for_each(*slot, container, body)
+            }
+            StatementKind::Block(body) | StatementKind::Profile { body, .. } => self.block(body),
+            StatementKind::Break => {
+                self.jumps.broke = self.jump(self.jumps.broke);
+                Ok(())
+            }
+            StatementKind::Continue => {
+                self.jumps.continued = self.jump(self.jumps.continued);
+                Ok(())
+            }
+            StatementKind::Return(value) => self.return_from_function(value.as_ref()),
+            StatementKind::Print(parts) => self.print(parts),
+            StatementKind::Reject(parts) => Err(Fault::reject(self.text(parts)?)),
+            StatementKind::FatalError(parts) => Err(Fault::fatal(self.text(parts)?)),
+        }
+    }
+
+    #[inline(never)]
+    fn declare(&mut self, declaration: &Declaration) -> Result<()> {
+        let position = self.frame.base + declaration.slot;
+        self.homes[position] = self.active;
+        if let Some(scalar) = plain_scalar(&declaration.type_) {
+            self.stack[position] = Value::number(scalar, &[super::shape::unset(scalar)]);
+            if let Some(value) = &declaration.value {
+                self.stack[position] = self.value(value)?;
+            }
+            return Ok(());
+        }
+        let named = |fault: Fault| fault.within(&declaration.name);
+        self.shape(declaration)?.reset(&mut self.stack[position]).map_err(named)?;
+        if let Some(value) = &declaration.value {
+            let value = self.value(value)?;
+            self.stack[position].overwrite(value, Real::ONE).map_err(named)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn while_loop(&mut self, condition: &Expression, body: &[Statement]) -> Result<()> {
+        self.repeat(body, 0, |this, _| this.truth(condition)?.decide())
+    }
+
+    #[inline(never)]
+    fn for_loop(
+        &mut self,
+        slot: Slot,
+        first: &Expression,
+        last: &Expression,
+        body: &[Statement],
+    ) -> Result<()> {
+        let first = self.integer(first)?;
+        self.repeat(body, MOST_MASKED_ROUNDS, |this, round| {
+            let index = first + round as i64;
+            this.set_variable(slot, Value::int(index as f64));
+            Ok(index <= this.integer(last)?)
+        })
+    }
+
+    #[inline(never)]
+    fn for_each(&mut self, slot: Slot, container: &Expression, body: &[Statement]) -> Result<()> {
+        let container = self.value(container)?;
+        self.repeat(body, MOST_MASKED_ROUNDS, |this, round| {
+            Ok(member(&container, round).map(|item| this.set_variable(slot, item)).is_some())
+        })
+    }
+
+    #[inline(never)]
+    fn print(&mut self, parts: &[Printable]) -> Result<()> {
+        let text = self.text(parts)?;
+        if !graph::note_print() && !self.settings.diagnose {
+            // A reader that has gone away is no reason to stop the run.
+            let _ = writeln!(std::io::stdout(), "{text}");
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn text(&mut self, parts: &[Printable]) -> Result<String> {
+        let mut text = String::new();
+        for part in parts {
+            match part {
+                Printable::Text(words) => text.push_str(words),
+                Printable::Value(value) => _ = write!(text, "{}", self.value(value)?),
+            }
+        }
+        Ok(text)
+    }
+}
+
+/// What a `for` loop over the container meets in round `i`. CmdStan walks a matrix along its rows.
+fn member(container: &Value, i: usize) -> Option<Value> {
+    match container {
+        Value::List(items) => items.get(i).cloned(),
+        Value::Tensor(tensor) => match (tensor.form, &tensor.dims[..]) {
+            (Form::Matrix, &[rows, columns]) => (i < rows * columns).then(|| {
+                let position = (i % columns * rows + i / columns) * tensor.scalar.width();
+                Value::number(tensor.scalar, &tensor.data[position..])
+            }),
+            (_, dims) => (i < dims[0]).then(|| tensor.element(i)),
+        },
+        _ => None,
+    }
+}
