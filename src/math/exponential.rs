@@ -51,17 +51,20 @@ pub fn exp_of_negative_sum<L: Lanes>(high: L, low: L) -> L {
 #[inline(always)]
 pub fn vector_exp<L: Lanes>(x: L) -> L {
     let nothing = x.splat(-0.0);
-    if L::any(x.abs().gt(x.splat(ORDINARY))) {
-        return x.rarely(
-            #[inline(always)]
-            move || {
-                let small = exp_of_negative_sum(x.at_least(VANISHING), nothing);
-                let large = exp_of_sum(x.at_most(710.0), nothing, -HEADROOM) * RAISED;
-                L::select(x.lt(nothing), small, large)
-            },
-        );
+    let (value, extreme) = (exp_of_sum(x, nothing, 0.0), x.abs().gt(x.splat(ORDINARY)));
+    if !L::any(extreme) {
+        return value;
     }
-    exp_of_sum(x, nothing, 0.0)
+    let mended = x.rarely(
+        #[inline(always)]
+        move || {
+            let nothing = x.splat(-0.0);
+            let small = exp_of_negative_sum(x.at_least(VANISHING), nothing);
+            let large = exp_of_sum(x.at_most(710.0), nothing, -HEADROOM) * RAISED;
+            L::select(x.lt(nothing), small, large)
+        },
+    );
+    L::select(extreme, mended, value)
 }
 
 /// `e^x` for `x ≤ 0`, with its division left undone so that a later one can absorb it:
@@ -140,21 +143,20 @@ pub fn is_positive_normal<L: Lanes>(x: L) -> L::Mask {
 
 #[inline(always)]
 pub fn vector_ln<L: Lanes>(x: L) -> L {
-    let normal = is_positive_normal(x);
+    let (value, normal) = (ln_normal(x), is_positive_normal(x));
     if L::all(normal) {
-        return ln_normal(x);
+        return value;
     }
-    x.rarely(
+    let mended = x.rarely(
         #[inline(always)]
         move || {
-            let zero = x.splat(0.0);
-            let raised = ln_normal(L::select(normal, x, x * RAISED));
-            let positive = L::select(normal, raised, raised - HEADROOM * LN_2);
-            let edge = L::select(x.equals(zero), x.splat(f64::NEG_INFINITY), x);
-            let edge = L::select(x.lt(zero), x.splat(f64::NAN), edge);
-            L::select(x.gt(zero) & x.le(x.splat(f64::MAX)), positive, edge)
+            let (zero, subnormal) = (x.splat(0.0), ln_normal(x * RAISED) - HEADROOM * LN_2);
+            let edge = L::select(x.lt(x.splat(1.0)), subnormal, x);
+            let edge = L::select(x.equals(zero), x.splat(f64::NEG_INFINITY), edge);
+            L::select(x.lt(zero), x.splat(f64::NAN), edge)
         },
-    )
+    );
+    L::select(normal, value, mended)
 }
 
 /// Replaces the lanes of `result` outside `ordinary` with a scalar function of `x`.

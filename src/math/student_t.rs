@@ -18,7 +18,7 @@ const ONE_OVER_ROOT_PI: f64 = FRAC_2_SQRT_PI / 2.0;
 const MANY: f64 = 21.0;
 /// Below this `t² / ν`, the fraction for the central mass converges faster than that for the tail.
 const CENTRAL: f64 = 0.6;
-/// Pairs of terms in the continued fraction.
+/// Pairs of terms in the continued fraction: enough at [`CENTRAL`], where it is slowest.
 const DEPTH: u32 = 12;
 
 /// `ln P(T ≤ t)` for `nu` degrees of freedom, and its partials by `t` and `nu`.
@@ -90,9 +90,11 @@ fn continued_fraction<L: Lanes>(a: L, odds: L, central: L::Mask) -> [L; 2] {
     let (p, c) = (L::select(central, one - a, half), L::select(central, half, capped));
     let w = L::select(central, odds, odds.recip());
     let (c_slope, odd_slope) = (L::select(central, zero, one), L::select(central, -w, w));
-    let (mut top, mut bottom) = (c + f64::from(2 * DEPTH), one);
+    // A vector keeps the full depth, so that no lane's result depends on its neighbours.
+    let depth = if L::WIDTH == 1 && !L::any(odds.within(0.15, 3.0)) { 7 } else { DEPTH };
+    let (mut top, mut bottom) = (c + f64::from(2 * depth), one);
     let (mut top_slope, mut bottom_slope) = (c_slope, zero);
-    for m in (0..DEPTH).rev() {
+    for m in (0..depth).rev() {
         let m = f64::from(m);
         let even = (w * (capped + (m + 0.5)) * (m + 1.0), w * (m + 1.0), c + (2.0 * m + 1.0));
         let odd = (w * (p + m) * (c + m), odd_slope * (m + 0.5), c + 2.0 * m);

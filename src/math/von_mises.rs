@@ -7,7 +7,7 @@ use super::log1m_exp;
 
 /// `∫ₕ^π exp(-κ (cos h - cos t)) dt`, and the mean of `cos h - cos t` under that weight.
 fn von_mises_tail(h: f64, kappa: f64) -> (f64, f64) {
-    const PANELS: u32 = 2;
+    const PANELS: u32 = 3;
     // The integral stops where the exponent reaches -38: there sin²(t / 2) has risen by `rise`.
     let ((sine, cosine), rise) = ((0.5 * h).sin_cos(), 19.0 / kappa.abs());
     let length = if rise < cosine * cosine {
