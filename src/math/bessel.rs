@@ -1,5 +1,7 @@
 //! Bessel functions of integer order, and the logarithm of `I` for real order.
 
+use std::f64::consts::LN_2;
+
 use super::dual::{Dual, series};
 use super::gamma::{LN_ROOT_TWO_PI, lgamma1p};
 use super::lgamma;
@@ -80,7 +82,7 @@ fn power_series(v: Dual<2>, z: Dual<2>) -> Dual<2> {
     });
     let gamma =
         if (0.0..1.0).contains(&v.value) { lgamma1p(v.value) } else { lgamma(1.0 + v.value) };
-    v * (z * 0.5).ln() - v.chain(gamma) + sum.ln_1p()
+    v * (z.ln() - LN_2) - v.chain(gamma) + sum.ln_1p()
 }
 
 const DEBYE_TERMS: usize = 13;
@@ -117,6 +119,7 @@ fn debye(v: Dual<2>, z: Dual<2>) -> Dual<2> {
     }
     let ratio = v.value / z.value;
     let angle = if ratio < 1e150 { ratio.asinh() } else { (2.0 * v.value).ln() - z.value.ln() };
-    let exponent = v.chain_both(z, [size - v.value * angle, -angle, size / z.value]);
+    let exponent =
+        v.chain_both(z, [size - v.value * angle, -angle, (size / z.value).min(f64::MAX)]);
     exponent - r.ln() * 0.5 - LN_ROOT_TWO_PI + sum.ln_1p()
 }

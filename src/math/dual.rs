@@ -42,6 +42,10 @@ impl<const N: usize> Dual<N> {
         Dual { value, slope: from_fn(|i| self.slope[i] * first + other.slope[i] * second) }
     }
 
+    pub fn is_zero(self) -> bool {
+        self.value == 0.0 && self.slope == [0.0; N]
+    }
+
     pub fn recip(self) -> Self {
         Self::constant(1.0) / self
     }

@@ -95,7 +95,7 @@ impl<'a, const N: usize> Series<'a, N> {
             let n = f64::from(self.count);
             self.count += 1;
             let top = self.a.iter().fold(Dual::constant(self.z), |top, &x| top * (x + n));
-            if top.value == 0.0 && top.slope.iter().all(|&slope| slope == 0.0) {
+            if top.is_zero() || self.term.is_zero() {
                 return Some(self.checked());
             }
             let ratio = top / self.b.iter().fold(Dual::constant(n + 1.0), |low, &x| low * (x + n));

@@ -1,9 +1,9 @@
 //! Numerical routines on plain numbers: special functions, dense algebra and solvers.
 
-pub mod dense;
 mod bessel;
 mod beta_inequality;
 mod coefficients;
+pub mod dense;
 mod dual;
 mod elementary;
 mod exponential;
@@ -17,6 +17,8 @@ mod normal;
 mod owen;
 mod polynomial;
 mod student_t;
+#[cfg(test)]
+mod tests;
 mod von_mises;
 mod wide;
 

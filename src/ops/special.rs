@@ -247,3 +247,46 @@ impl fmt::Debug for Derivative {
         fmt::Display::fmt(self, f)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kernels_put_each_partial_in_its_place() {
+        let cases: [(&Special, &[f64]); 9] = [
+            (&TRIGAMMA, &[1.7]),
+            (&INV_INC_BETA, &[2.5, 1.5, 0.7]),
+            (&STUDENT_T_LOG_CDF, &[0.8, 4.5]),
+            (&LOG_GAMMA_P, &[2.5, 1.5]),
+            (&LOG_GAMMA_Q, &[2.5, 1.5]),
+            (&LOG_GAMMA_P_OF_LOG, &[2.5, -900.0]),
+            (&LOG_GAMMA_Q_OF_LOG, &[2.5, 2.0]),
+            (&HYPERGEOMETRIC_3F2, &[0.5, 1.5, 2.5, 3.5, 1.2, 0.3]),
+            (hypergeometric_pfq(1, 2).unwrap(), &[0.5, 1.5, 2.5, -3.0]),
+        ];
+        for (function, x) in cases {
+            assert_eq!(function.arity, x.len());
+            for k in 0..x.len() {
+                let mut partials = [0.0; MOST_OPERANDS];
+                let mut at = |offset: f64| {
+                    let mut moved = x.to_vec();
+                    moved[k] += offset;
+                    (function.kernel)(&moved, 1 << k, &mut partials)
+                };
+                let difference = (at(1e-5) - at(-1e-5)) / 2e-5;
+                at(0.0);
+                assert!((partials[k] / difference - 1.0).abs() < 1e-6, "{} by {k}", function.name);
+            }
+        }
+    }
+
+    #[test]
+    fn the_incomplete_beta_trusts_the_smaller_argument() {
+        // I_x(3, 1) = x³, at an x that rounds to 1.
+        let mut partials = [0.0; MOST_OPERANDS];
+        let value = (LOG_INC_BETA.kernel)(&[3.0, 1.0, 1.0, 1e-30], 0b1100, &mut partials);
+        assert!((value / -3e-30 - 1.0).abs() < 1e-13);
+        assert!(partials[2] == 0.0 && (partials[3] + 3.0).abs() < 1e-12);
+    }
+}
