@@ -10,6 +10,7 @@ mod declaration;
 mod density;
 mod draws;
 mod positive;
+mod regressions;
 mod tails;
 mod trials;
 mod unbounded;
@@ -106,4 +107,5 @@ pub(in crate::library) const FAMILY: Family = &[
     rows!(counts::BETA_NEG_BINOMIAL,
         beta_neg_binomial(ints | reals, reals, reals): lpmf cdf lcdf lccdf rng),
     rows!(counts::YULE_SIMON, yule_simon(ints | reals): lpmf cdf lcdf lccdf rng),
+    regressions::ROWS,
 ];
