@@ -70,7 +70,7 @@ fn beta(a: Real, b: Real) -> Real {
 }
 
 /// `choose(n, k) = 1 / ((n + 1) * beta(n - k + 1, k + 1))`, which keeps its digits for large `n`.
-fn log_binomial(n: Real, k: Real) -> Real {
+pub(in crate::library) fn log_binomial(n: Real, k: Real) -> Real {
     if k.is(0.0) || (n - k).is(0.0) {
         return Real::ZERO;
     }

@@ -16,7 +16,7 @@ macro_rules! lifted {
     };
 }
 
-mod combinatorial;
+pub(super) mod combinatorial;
 mod complex;
 mod elementary;
 mod log_scale;

@@ -10,6 +10,7 @@ use super::draws;
 use super::tails::Tail;
 use crate::graph::{Result, require_within};
 use crate::library::domain::Domain;
+use crate::library::scalar::combinatorial::log_binomial;
 use crate::math;
 use crate::value::Real;
 
@@ -17,11 +18,6 @@ const INTEGER: Argument = variate(Domain::NOT_NAN);
 const OUTCOME: Argument = variate(Domain::new(0.0, 1.0, "0 or 1")).in_cdf(Domain::NOT_NAN);
 const TRIALS: Argument = Argument::new("the number of trials", Domain::NON_NEGATIVE);
 const CHANCE: Argument = Argument::new("the chance of success", Domain::PROBABILITY);
-
-/// `log C(n, k) = -log(n + 1) - log B(k + 1, n - k + 1)`.
-fn log_choose(n: Real, k: Real) -> Real {
-    if k.is(0.0) || k == n { Real::ZERO } else { -n.log1p() - (k + 1.0).lbeta(n - k + 1.0) }
-}
 
 fn require_between(what: &str, x: Real, low: Real, high: Real) -> Result<()> {
     require_within(x, low, high, || format!("{what} is {x}, but must be between {low} and {high}"))
@@ -70,7 +66,7 @@ pub const BINOMIAL: Distribution = Distribution {
     arguments: &[INTEGER, TRIALS, CHANCE],
     relation: Some(within_trials),
     density: |density, [y, n, theta, _]| {
-        density.add(Y | A, 1.0, || log_choose(n, y));
+        density.add(Y | A, 1.0, || log_binomial(n, y));
         density.counted(ALL, y, || theta.log());
         density.counted(ALL, n - y, || theta.log1m());
     },
@@ -88,7 +84,7 @@ pub const BINOMIAL_LOGIT: Distribution = Distribution {
     relation: Some(within_trials),
     density: |density, [y, n, alpha, _]| {
         let sign = y.le(n - y).select(1.0, -1.0);
-        density.add(Y | A, 1.0, || log_choose(n, y));
+        density.add(Y | A, 1.0, || log_binomial(n, y));
         density.product(ALL, sign * y.min(n - y), || alpha);
         density.subtract_product(ALL, n, || (alpha * sign).log1p_exp());
     },
@@ -102,7 +98,7 @@ pub const BETA_BINOMIAL: Distribution = Distribution {
     checks_beside_empty: false,
     density: |density, [y, n, alpha, beta]| {
         density.support(y, 0.0, n);
-        density.add(Y | A, 1.0, || log_choose(n, y));
+        density.add(Y | A, 1.0, || log_binomial(n, y));
         density.add(ALL, 1.0, || (alpha + y).lbeta(beta + (n - y)));
         density.add(B | C, -1.0, || alpha.lbeta(beta));
     },
@@ -138,7 +134,7 @@ pub const HYPERGEOMETRIC: Distribution = Distribution {
 };
 
 fn hypergeometric_log_mass([y, n, a, b]: Point) -> Real {
-    log_choose(a, y) + log_choose(b, n - y) - log_choose(a + b, n)
+    log_binomial(a, y) + log_binomial(b, n - y) - log_binomial(a + b, n)
 }
 
 /// Equal masses from `low` to `high`.
