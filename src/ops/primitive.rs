@@ -92,7 +92,8 @@ impl Unary {
             Unary::Square => (x * x, x + x),
             Unary::Sqrt => {
                 let y = x.sqrt();
-                (y, x.splat(0.5) / y)
+                // Stan takes the slope at 0 to be 0, so that a distance of 0 has a gradient.
+                (y, L::select(y.equals(zero), zero, x.splat(0.5) / y))
             }
             Unary::Abs => (x.abs(), L::select(x.gt(zero), one, L::select(x.lt(zero), -one, x))),
             Unary::Exp => math::exp(x),

@@ -56,7 +56,7 @@ fn unary_rule<F: Formula>(op: Unary, x: F, y: F) -> F {
     match op {
         Inv => -unary(Square, y),
         Square => c(2.0) * x,
-        Sqrt => c(0.5) / y,
+        Sqrt => select(binary(Binary::Equal, y, c(0.0)), c(0.0), c(0.5) / y),
         Abs => binary(Binary::Less, c(0.0), x) - binary(Binary::Less, x, c(0.0)),
         Exp => y,
         Expm1 => unary(Exp, x),
