@@ -20,13 +20,14 @@ pub(super) mod combinatorial;
 mod complex;
 mod elementary;
 mod log_scale;
+mod special;
 
 use super::domain::Domain;
 use crate::graph::{Fault, FaultKind, Result, trip};
 use crate::value::Real;
 
 pub(super) const FAMILY: super::Family =
-    &[elementary::ROWS, log_scale::ROWS, combinatorial::ROWS, complex::ROWS];
+    &[elementary::ROWS, log_scale::ROWS, combinatorial::ROWS, special::ROWS, complex::ROWS];
 
 const ARGUMENT: &str = "the argument";
 const FIRST: &str = "the first argument";
