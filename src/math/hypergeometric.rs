@@ -1,7 +1,8 @@
 //! The generalised hypergeometric function `pFq(a; b; z) = Σ Π(aᵢ)ₙ / Π(bⱼ)ₙ zⁿ / n!`, with partials.
 //!
-//! The result is NaN where the series diverges, and also where cancellation between its terms
-//! leaves fewer than six digits. `₂F₁` is continued to all `z < 1`.
+//! The result is NaN where the series diverges; `₂F₁` alone is continued, to all `z < 1`. Large
+//! parameters can make the terms cancel, which costs digits, and gives NaN where large terms
+//! exceed their sum by 10¹⁰.
 
 use smallvec::SmallVec;
 
