@@ -3,7 +3,7 @@
 use crate::graph::{Fault, Result, log_sum_exp, sum};
 use crate::library::domain::Domain;
 use crate::library::elementwise::same_size;
-use crate::library::scalar::fitting_int;
+use crate::library::operators::within_32_bits;
 use crate::library::{Call, Row, row};
 use crate::value::{Complex, Real, Scalar, Value};
 
@@ -14,10 +14,10 @@ const SEQUENCE: &str = "real[]|vector|row_vector -> real";
 const TWO_VECTORS: &str = "vector|row_vector, vector|row_vector -> real";
 
 pub const ROWS: &[Row] = &[
-    row("sum", INTEGERS, |call| fitting_int(total(numbers(call))).map(Value::Int)),
+    row("sum", INTEGERS, |call| within_32_bits(total(numbers(call))).map(Value::Int)),
     row("sum", REALS, |call| Ok(total(numbers(call)).into())),
     row("sum", COMPLEXES, complex_sum),
-    row("prod", INTEGERS, |call| fitting_int(product(numbers(call))).map(Value::Int)),
+    row("prod", INTEGERS, |call| within_32_bits(product(numbers(call))).map(Value::Int)),
     row("prod", REALS, |call| Ok(product(numbers(call)).into())),
     row("prod", COMPLEXES, complex_product),
     row("max", INTEGERS, |call| Ok(Value::Int(largest(some_numbers(call)?)))),
@@ -133,7 +133,7 @@ fn cumulative_sum(call: &mut Call) -> Result<Value> {
     for i in width..data.len() {
         data[i] = data[i - width] + data[i];
         if x.scalar() == Scalar::Int {
-            fitting_int(data[i])?;
+            within_32_bits(data[i])?;
         }
     }
     Ok(x.with_numbers(x.scalar(), data))

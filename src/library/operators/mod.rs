@@ -112,8 +112,9 @@ impl Operator {
     }
 }
 
+/// A whole number as an `int`, which ends the run if it does not fit.
 #[inline]
-fn within_32_bits(n: Real) -> Result<Real> {
+pub(super) fn within_32_bits(n: Real) -> Result<Real> {
     const LEAST: f64 = i32::MIN as f64;
     const MOST: f64 = i32::MAX as f64;
     match n.known() {

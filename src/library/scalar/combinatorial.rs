@@ -2,11 +2,10 @@
 
 use std::f64::consts::PI;
 
-use super::{
-    ARGUMENT, AT_LEAST_MINUS_ONE, FIRST, INT, SECOND, checked, fitting_int, inside, is_known_nan,
-};
+use super::{ARGUMENT, AT_LEAST_MINUS_ONE, FIRST, INT, SECOND, checked, inside, is_known_nan};
 use crate::graph::{Fault, Result, require, require_within, sum};
 use crate::library::domain::Domain;
+use crate::library::operators::within_32_bits;
 use crate::library::{Row, row};
 use crate::ops::special::TRIGAMMA;
 use crate::value::{Real, Value};
@@ -23,9 +22,9 @@ pub const ROWS: &[Row] = &[
     }),
     lifted!("choose", "binary_int", |n, k| choose(n, k)?),
     lifted!("lchoose", |n, k| lchoose(n, k)?),
-    lifted!("falling_factorial", "binary_int", |x, n| fitting_int(factorial(x, n, -1.0)?)?),
+    lifted!("falling_factorial", "binary_int", |x, n| within_32_bits(factorial(x, n, -1.0)?)?),
     lifted!("falling_factorial", "binary_real_int", |x, n| factorial(x, n, -1.0)?),
-    lifted!("rising_factorial", "binary_int", |x, n| fitting_int(factorial(x, n, 1.0)?)?),
+    lifted!("rising_factorial", "binary_int", |x, n| within_32_bits(factorial(x, n, 1.0)?)?),
     lifted!("rising_factorial", "binary_real_int", |x, n| factorial(x, n, 1.0)?),
     lifted!("log_falling_factorial", |x, n| {
         (inside(Domain::POSITIVE, FIRST, x)? - n + 1.0).log_rising_factorial(n)

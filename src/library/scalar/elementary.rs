@@ -2,10 +2,11 @@
 
 use std::f64::consts::{E, LN_2, LN_10, LOG2_E, LOG10_E, PI, SQRT_2};
 
-use super::{ARGUMENT, AT_LEAST_MINUS_ONE, AT_MOST_ONE, INT, checked, fitting_int, inside};
+use super::{ARGUMENT, AT_LEAST_MINUS_ONE, AT_MOST_ONE, INT, checked, inside};
 use crate::graph::Result;
 use crate::library::domain::Domain;
 use crate::library::elementwise::{broadcast, common_shape};
+use crate::library::operators::within_32_bits;
 use crate::library::{Call, Row, row};
 use crate::value::{Real, Scalar, Value};
 
@@ -62,7 +63,7 @@ pub const ROWS: &[Row] = &[
     lifted!("acosh", |x| inside(AT_LEAST_ONE, ARGUMENT, x)?.acosh()),
     lifted!("atanh", |x| inside(WITHIN_ONE, ARGUMENT, x)?.atanh()),
     // Functions with steps or corners.
-    lifted!("abs", "unary_int", |n| fitting_int(n.abs())?),
+    lifted!("abs", "unary_int", |n| within_32_bits(n.abs())?),
     lifted!("abs", |x| x.abs()),
     lifted!("floor", |x| x.floor()),
     lifted!("ceil", |x| -(-x).floor()),

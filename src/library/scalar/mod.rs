@@ -23,7 +23,7 @@ mod log_scale;
 mod special;
 
 use super::domain::Domain;
-use crate::graph::{Fault, FaultKind, Result, trip};
+use crate::graph::Result;
 use crate::value::Real;
 
 pub(super) const FAMILY: super::Family =
@@ -57,16 +57,4 @@ fn inside(domain: Domain, what: &str, x: Real) -> Result<Real> {
 #[track_caller]
 fn checked(domain: Domain, what: &str, x: Real) -> Result<Real> {
     domain.check(what, x).map(|()| x)
-}
-
-/// A whole number as an `int`, which ends the run if it does not fit.
-#[track_caller]
-pub(super) fn fitting_int(n: Real) -> Result<Real> {
-    let overflows = n.outside(f64::from(i32::MIN), f64::from(i32::MAX));
-    if overflows.is(1.0) {
-        return Err(Fault::fatal(format!("the result {n} does not fit in an int")));
-    }
-    trip(FaultKind::Fatal, overflows);
-    // Integers have no negative zero.
-    Ok(n + 0.0)
 }

@@ -59,6 +59,7 @@
 //! laplace_marginal  fn(vector, ...): real, tuple(...), data int, fn(...): matrix, tuple(...) -> real
 //! ```
 
+mod expansion;
 mod listing;
 mod matching;
 mod parse;
