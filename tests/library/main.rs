@@ -1,0 +1,3 @@
+//! Tests of the library that recordings of CmdStan cannot make.
+
+mod signatures;
