@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::graph::{Fault, Result, dot, require_within, sum};
+use crate::graph::{Fault, Result, require_within, sum};
+use crate::library::algebra::Matrix;
 use crate::library::domain::Domain;
 use crate::value::{Form, Real, Value};
 
@@ -137,92 +138,24 @@ pub fn stochastic(name: Name, y: &[Real], rows: usize, lines: Lines) -> Result<(
     })
 }
 
-pub fn too_wide(name: impl fmt::Display, rows: usize, columns: usize) -> Fault {
-    Fault::reject(format!(
-        "{name} has {rows} rows and {columns} columns, but a Cholesky factor cannot be wider than tall"
-    ))
-}
-
-fn square(name: Name, rows: usize, columns: usize) -> Result<()> {
-    if rows == columns {
+pub fn cholesky_corr(name: Name, y: &Matrix) -> Result<()> {
+    if y.reals().is_empty() {
         return Ok(());
     }
-    Err(Fault::fatal(format!("{name} has {rows} rows and {columns} columns, but must be square")))
-}
-
-fn triangular_factor(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
-    const ABOVE: Domain = Domain::new(0.0, 0.0, "0 above the diagonal of a Cholesky factor");
-    for j in 0..columns {
-        (0..j).try_for_each(|i| within(ABOVE, name.entry(i, j), y[i + j * rows]))?;
-        within(Domain::POSITIVE, name.entry(j, j), y[j + j * rows])?;
-    }
-    Ok(())
-}
-
-pub fn cholesky_cov(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
-    if rows < columns {
-        return Err(too_wide(name, rows, columns));
-    }
-    if columns == 0 {
-        return Err(Fault::reject(format!("{name} has no columns, but must have at least one")));
-    }
-    triangular_factor(name, y, rows, columns)
-}
-
-pub fn cholesky_corr(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
-    square(name, rows, columns)?;
-    triangular_factor(name, y, rows, columns)?;
-    (0..rows).try_for_each(|i| {
-        let squared_length = sum((0..=i).map(|j| y[i + j * rows].square()));
+    y.check_cholesky_factor(&name.to_string())?;
+    (0..y.rows()).try_for_each(|i| {
+        let squared_length = sum(y.row(i).map(|x| x.square()));
         near(squared_length, 1.0, || format!("the squared length of row {} of {name} is", i + 1))
     })
 }
 
-pub fn unit_diagonal(name: Name, y: &[Real], size: usize) -> Result<()> {
-    (0..size).try_for_each(|i| near(y[i + i * size], 1.0, || format!("{} is", name.entry(i, i))))
+pub fn unit_diagonal(name: Name, y: &Matrix) -> Result<()> {
+    let mut diagonal = y.diagonal().enumerate();
+    diagonal.try_for_each(|(i, x)| near(x, 1.0, || format!("{} is", name.entry(i, i))))
 }
 
-pub fn corr_matrix(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
-    square(name, rows, columns)?;
-    unit_diagonal(name, y, rows)?;
-    if rows == 0 { Ok(()) } else { cov_matrix(name, y, rows, columns) }
-}
-
-pub fn cov_matrix(name: Name, y: &[Real], rows: usize, columns: usize) -> Result<()> {
-    square(name, rows, columns)?;
-    if rows == 0 {
-        return Err(Fault::reject(format!("{name} has no rows, but must have at least one")));
-    }
-    for (i, j) in (0..rows).flat_map(|j| (0..j).map(move |i| (i, j))) {
-        let (above, below) = (y[i + j * rows], y[j + i * rows]);
-        if above != below {
-            require_within(above - below, -TOLERANCE, TOLERANCE, || {
-                let (first, second) = (name.entry(i, j), name.entry(j, i));
-                format!("{name} must be symmetric, but {first} is {above} and {second} is {below}")
-            })?;
-        }
-    }
-    if rows == 1 {
-        const VARIANCE: Domain = Domain::new(TOLERANCE.next_up(), f64::INFINITY, "over 1e-8");
-        within(VARIANCE, name.entry(0, 0), y[0])?;
-    }
-    factor(name, y, rows).map(drop)
-}
-
-/// The Cholesky factor of a matrix, from its lower triangle, which must be positive definite.
-pub fn factor(name: Name, y: &[Real], size: usize) -> Result<Vec<Real>> {
-    let mut factor = vec![Real::ZERO; size * size];
-    for j in 0..size {
-        for i in j..size {
-            let rest =
-                y[i + j * size] - dot((0..j).map(|k| (factor[i + k * size], factor[j + k * size])));
-            if i == j {
-                require_within(rest, Domain::POSITIVE.low, Real::INFINITY, || {
-                    format!("{name} is not positive definite")
-                })?;
-            }
-            factor[i + j * size] = if i == j { rest.sqrt() } else { rest / factor[j + j * size] };
-        }
-    }
-    Ok(factor)
+pub fn corr_matrix(name: Name, y: &Matrix) -> Result<()> {
+    y.check_square(&name.to_string())?;
+    unit_diagonal(name, y)?;
+    y.cholesky(&name.to_string()).map(drop)
 }

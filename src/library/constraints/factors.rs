@@ -6,7 +6,8 @@
 use std::f64::consts::LN_2;
 
 use super::{Jacobian, Name, checks};
-use crate::graph::{Result, dot, require_within};
+use crate::graph::{Result, require_within};
+use crate::library::algebra::Matrix;
 use crate::value::Real;
 
 /// The places on and below the diagonal, row by row.
@@ -58,14 +59,14 @@ pub fn free_cholesky_cov(factor: &[Real], rows: usize, columns: usize, out: &mut
 }
 
 /// `L L'`, with `log |J| = K log 2 + sum((K - k + 2) log L[k, k])`.
-pub fn cov_matrix(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Vec<Real> {
+pub fn cov_matrix(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Result<Vec<Real>> {
     jacobian.add(size as f64, || LN_2.into());
     let factor = positive_diagonal(free, (size, size), jacobian, |j| (size - j + 1) as f64);
-    times_own_transpose(&factor, size)
+    Ok(Matrix::new(size, size, factor).times_own_transpose()?.into_reals())
 }
 
-pub fn free_cov_matrix(name: Name, y: &[Real], size: usize, out: &mut Vec<Real>) -> Result<()> {
-    free_cholesky_cov(&checks::factor(name, y, size)?, size, size, out);
+pub fn free_cov_matrix(name: Name, y: &Matrix, out: &mut Vec<Real>) -> Result<()> {
+    free_cholesky_cov(factor_of(name, y)?.reals(), y.rows(), y.rows(), out);
     Ok(())
 }
 
@@ -120,25 +121,21 @@ pub fn free_cholesky_corr(name: Name, y: &[Real], size: usize, out: &mut Vec<Rea
     to_partial_correlations(name, y, size, below_by_rows(size), out)
 }
 
-pub fn corr_matrix(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Vec<Real> {
+pub fn corr_matrix(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Result<Vec<Real>> {
     let later = |_, j| size - j - 2;
     let factor = from_partial_correlations(free, size, below_by_columns(size), jacobian, later);
-    let mut product = times_own_transpose(&factor, size);
+    let mut product = Matrix::new(size, size, factor).times_own_transpose()?.into_reals();
     product.iter_mut().step_by(size + 1).for_each(|diagonal| *diagonal = Real::ONE);
-    product
+    Ok(product)
 }
 
-pub fn free_corr_matrix(name: Name, y: &[Real], size: usize, out: &mut Vec<Real>) -> Result<()> {
-    checks::unit_diagonal(name, y, size)?;
-    let factor = checks::factor(name, y, size)?;
-    to_partial_correlations(name, &factor, size, below_by_columns(size), out)
+pub fn free_corr_matrix(name: Name, y: &Matrix, out: &mut Vec<Real>) -> Result<()> {
+    checks::unit_diagonal(name, y)?;
+    let (factor, size) = (factor_of(name, y)?, y.rows());
+    to_partial_correlations(name, factor.reals(), size, below_by_columns(size), out)
 }
 
-fn times_own_transpose(factor: &[Real], size: usize) -> Vec<Real> {
-    let mut product = vec![Real::ZERO; size * size];
-    for (i, j) in triangle(size, size) {
-        let entry = dot((0..=j).map(|k| (factor[i + k * size], factor[j + k * size])));
-        (product[i + j * size], product[j + i * size]) = (entry, entry);
-    }
-    product
+/// The Cholesky factor from the lower triangle alone, so that rounded values serve.
+fn factor_of(name: Name, y: &Matrix) -> Result<Matrix> {
+    Matrix::symmetric(y.rows(), |i, j| y[(i, j)]).cholesky(&name.to_string())
 }

@@ -4,6 +4,7 @@ use smallvec::smallvec;
 
 use super::{Jacobian, Name, checks, factors, vectors};
 use crate::graph::{Fault, Result};
+use crate::library::algebra::Matrix;
 use crate::value::{Dims, Form, Real, Value, element_count};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +43,9 @@ impl Structure {
             Simplex | SumToZero => vector(fewer(rows)?),
             ColumnStochastic => matrix(fewer(rows)?, columns),
             RowStochastic => matrix(rows, fewer(columns)?),
-            CholeskyFactorCov if rows < columns => {
-                Err(checks::too_wide("the matrix", rows, columns))
-            }
+            CholeskyFactorCov if rows < columns => Err(Fault::reject(format!(
+                "a Cholesky factor cannot have fewer rows ({rows}) than columns ({columns})"
+            ))),
             CholeskyFactorCorr | CorrMatrix | CovMatrix if rows != columns => Err(Fault::fatal(
                 format!("the matrix has {rows} rows and {columns} columns, but must be square"),
             )),
@@ -85,8 +86,8 @@ impl Structure {
                 CholeskyFactorCov => {
                     out.extend(factors::cholesky_cov(free, rows, columns, jacobian))
                 }
-                CorrMatrix => out.extend(factors::corr_matrix(free, rows, jacobian)),
-                CovMatrix => out.extend(factors::cov_matrix(free, rows, jacobian)),
+                CorrMatrix => out.extend(factors::corr_matrix(free, rows, jacobian)?),
+                CovMatrix => out.extend(factors::cov_matrix(free, rows, jacobian)?),
             }
         }
         Ok(numbers)
@@ -102,7 +103,7 @@ impl Structure {
         let mut free = Vec::with_capacity(value.reals().len());
         let out = &mut free;
         for (cell, y) in value.cells().enumerate() {
-            let name = Name::of_cell(name, value, cell);
+            let (name, matrix) = (Name::of_cell(name, value, cell), || Matrix::cell(value, cell));
             match self {
                 Ordered => vectors::free_ordered(y, false, out),
                 PositiveOrdered => vectors::free_ordered(y, true, out),
@@ -117,8 +118,8 @@ impl Structure {
                 SumToZero => vectors::free_sum_to_zero(y, out),
                 CholeskyFactorCorr => factors::free_cholesky_corr(name, y, rows, out)?,
                 CholeskyFactorCov => factors::free_cholesky_cov(y, rows, columns, out),
-                CorrMatrix => factors::free_corr_matrix(name, y, rows, out)?,
-                CovMatrix => factors::free_cov_matrix(name, y, rows, out)?,
+                CorrMatrix => factors::free_corr_matrix(name, &matrix(), out)?,
+                CovMatrix => factors::free_cov_matrix(name, &matrix(), out)?,
             }
         }
         Ok(free)
@@ -126,9 +127,9 @@ impl Structure {
 
     /// Rejects the point unless each vector or matrix in `value` has this structure.
     pub fn validate(self, name: &str, value: &Value) -> Result<()> {
-        let (rows, columns) = value.shape();
+        let rows = value.shape().0;
         for (cell, y) in value.cells().enumerate() {
-            let name = Name::of_cell(name, value, cell);
+            let (name, matrix) = (Name::of_cell(name, value, cell), || Matrix::cell(value, cell));
             match self {
                 Ordered => checks::ordered(name, y)?,
                 PositiveOrdered => checks::positive_ordered(name, y)?,
@@ -136,10 +137,10 @@ impl Structure {
                 UnitVector => checks::unit_vector(name, y)?,
                 // Of a matrix too, Stan checks only the total.
                 SumToZero => checks::sum_to_zero(name, y)?,
-                CholeskyFactorCorr => checks::cholesky_corr(name, y, rows, columns)?,
-                CholeskyFactorCov => checks::cholesky_cov(name, y, rows, columns)?,
-                CorrMatrix => checks::corr_matrix(name, y, rows, columns)?,
-                CovMatrix => checks::cov_matrix(name, y, rows, columns)?,
+                CholeskyFactorCorr => checks::cholesky_corr(name, &matrix())?,
+                CholeskyFactorCov => matrix().check_cholesky_factor(&name.to_string())?,
+                CorrMatrix => checks::corr_matrix(name, &matrix())?,
+                CovMatrix => drop(matrix().check_positive_definite(&name.to_string())?),
                 ColumnStochastic => checks::stochastic(name, y, rows, checks::Lines::Columns)?,
                 RowStochastic => checks::stochastic(name, y, rows, checks::Lines::Rows)?,
             }
