@@ -21,6 +21,7 @@ mod student_t;
 mod tests;
 mod von_mises;
 mod wide;
+mod wiener;
 
 pub use bessel::{
     bessel_first_kind, bessel_second_kind, log_modified_bessel_first_kind,
@@ -41,3 +42,4 @@ pub use owen::{owens_t, skew_normal_log_cdf};
 pub use student_t::student_t_log_cdf;
 pub use von_mises::von_mises_log_cdf;
 pub use wide::Wide;
+pub use wiener::{Passage, wiener};

@@ -113,6 +113,16 @@ specials! {
 
     /// `(a, z)`: `₁F₀ = (1 - z)^-a`.
     HYPERGEOMETRIC_1F0 = hypergeometric_1f0(a, z) => math::hypergeometric_1f0(a, z);
+
+    /// `(t, a, w, v, sv, sw, st0)`: the log density of a diffusion's arrival at its upper boundary.
+    WIENER_LOG_DENSITY = wiener_log_density(t, a, w, v, sv, sw, st0; wanted) =>
+        math::wiener(math::Passage::At, [t, a, w, v, sv, sw, st0], wanted != 0);
+    /// The log of the chance of that arrival before `t`.
+    WIENER_LOG_BEFORE = wiener_log_before(t, a, w, v, sv, sw, st0; wanted) =>
+        math::wiener(math::Passage::Before, [t, a, w, v, sv, sw, st0], wanted != 0);
+    /// The log of the chance of that arrival after `t`.
+    WIENER_LOG_AFTER = wiener_log_after(t, a, w, v, sv, sw, st0; wanted) =>
+        math::wiener(math::Passage::After, [t, a, w, v, sv, sw, st0], wanted != 0);
 }
 
 /// `(a1, a2, b, z)`: Gauss's `₂F₁`, for `z ≤ 1`.

@@ -10,6 +10,7 @@ mod hmm;
 mod lkj;
 mod normal;
 mod ordinal;
+mod wiener;
 mod wishart;
 
 use super::terms::Arguments;
@@ -25,6 +26,7 @@ pub(in crate::library) const FAMILY: Family = &[
     lkj::ROWS,
     normal::ROWS,
     ordinal::ROWS,
+    wiener::ROWS,
     wishart::ROWS,
 ];
 
