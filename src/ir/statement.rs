@@ -52,7 +52,7 @@ pub enum StatementKind {
         last: Expression,
         body: Vec<Statement>,
     },
-    /// Over an array's first dimension, a vector's elements, or a matrix's in column-major order.
+    /// Over an array's first dimension, a vector's elements, or a matrix's along its rows.
     ForEach {
         slot: Slot,
         container: Expression,

@@ -1,3 +1,5 @@
 //! Tests of the library that recordings of CmdStan cannot make.
 
 mod signatures;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,162 @@
+//! Matches what a file gives with what the program declares.
+//!
+//! Where the meaning is not in doubt it is lenient: 3.0 is an `int`, a number is a container of
+//! one, and an empty container may be `[]` or left out.
+
+use std::sync::Arc;
+
+use super::Error;
+use crate::eval::{Evaluator, Shape, filled};
+use crate::graph::{Fault, Result};
+use crate::ir::{Declaration, ExpressionKind, Part, Program};
+use crate::syntax::{Span, nearest};
+use crate::value::{Bindings, Datum, Dims, Form, Real, Scalar, Value};
+
+/// How many faults are listed after the first.
+const MOST_LISTED: usize = 12;
+
+/// Sets the data variables, or reports all that are wrong.
+pub(super) fn read(
+    program: &Program,
+    evaluator: &mut Evaluator,
+    mut data: Bindings,
+) -> std::result::Result<(), Error> {
+    let mut faults = Vec::new();
+    let mut unusable = vec![false; program.frame.len()];
+    for declaration in &program.data {
+        // Nothing can be said of a variable whose size or bounds come from a faulty one.
+        let mut tainted = false;
+        declaration.walk(&mut |part| {
+            tainted |= matches!(part, Part::Expression(expression)
+                if matches!(expression.kind, ExpressionKind::Variable(slot) if unusable[slot]));
+        });
+        if tainted {
+            unusable[declaration.slot] = true;
+        } else if let Err(fault) = read_variable(program, evaluator, declaration, &mut data) {
+            unusable[declaration.slot] = true;
+            faults.push(fault.at(declaration.span));
+        }
+    }
+    let Some((first, others)) = faults.split_first() else { return Ok(()) };
+    let mut error = Error::new(program, first).fatal().about_input();
+    for fault in others.iter().take(MOST_LISTED) {
+        let (start, end) = fault.place().unwrap_or_default();
+        let (file, line, _) = program.sources.locate(Span { start, end });
+        error = error.note(&format!("also: {fault} ({file}:{line})"));
+    }
+    if others.len() > MOST_LISTED {
+        error = error.note(&format!("and {} more", others.len() - MOST_LISTED));
+    }
+    Err(error)
+}
+
+fn read_variable(
+    program: &Program,
+    evaluator: &mut Evaluator,
+    declaration: &Declaration,
+    data: &mut Bindings,
+) -> Result<()> {
+    let (name, shape) = (&declaration.name, evaluator.shape(declaration)?);
+    let value = match data.remove(name) {
+        Some(datum) => convert(name, &shape, datum)?,
+        None if is_empty(&shape) => shape.blank()?,
+        None => {
+            let is_spare = |key: &&str| program.data.iter().all(|other| other.name != *key);
+            let similar = nearest(name, data.keys().map(String::as_str).filter(is_spare));
+            let hint = similar.map(|other| format!("; is `{other}` meant to be it?"));
+            return Err(Fault::fatal(format!("`{name}` is missing{}", hint.unwrap_or_default())));
+        }
+    };
+    evaluator.set_variable(declaration.slot, value);
+    evaluator.validate(declaration)
+}
+
+pub(super) fn is_empty(shape: &Shape) -> bool {
+    matches!(shape.count(), Ok(0))
+}
+
+/// The value of a variable of this shape. Nothing is allocated before the sizes are compared.
+pub(super) fn convert(name: &str, shape: &Shape, datum: Datum) -> Result<Value> {
+    let fault = |complaint: String| Err(Fault::fatal(format!("`{name}` {complaint}")));
+    match (shape, datum) {
+        (_, Datum::Unusable(reason)) => fault(reason),
+        (_, Datum::Numbers { values, .. }) if values.is_empty() && is_empty(shape) => shape.blank(),
+        (
+            &Shape::Numeric { scalar, form, ref dims, .. },
+            Datum::Numbers { dims: given, values },
+        ) => {
+            let mut expected = dims.clone();
+            expected.extend((scalar == Scalar::Complex).then_some(2));
+            let is_one = values.len() == 1 && expected.iter().all(|&size| size == 1);
+            if given[..] != expected[..] && !is_one {
+                let pairs = if scalar == Scalar::Complex { " (real and imaginary)" } else { "" };
+                let (given, expected) = (sizes(&given), sizes(&expected));
+                return fault(format!("has {given}, but is declared with {expected}{pairs}"));
+            }
+            if scalar == Scalar::Int {
+                check_integers(name, dims, &values)?;
+            }
+            // Adding zero removes the sign of -0, which no integer has.
+            let number = |x: f64| Real::new(if scalar == Scalar::Int { x + 0.0 } else { x });
+            let numbers = values.into_iter().map(number).collect();
+            Ok(Value::shaped(scalar, form, dims, by_columns(form, dims, scalar.width(), numbers)?))
+        }
+        (Shape::Numeric { .. }, _) => fault("holds tuples, but is declared to hold numbers".into()),
+        (Shape::Tuple { dims, parts }, datum) => match (&dims[..], datum) {
+            ([], Datum::Tuple(given)) if given.len() == parts.len() => {
+                let numbered = parts.iter().zip(given).zip(1..);
+                let part = |((part, datum), k)| convert(&format!("{name}.{k}"), part, datum);
+                Ok(Value::tuple(numbered.map(part).collect::<Result<_>>()?))
+            }
+            ([], Datum::Tuple(given)) => {
+                fault(format!("has {} parts, but is declared with {}", given.len(), parts.len()))
+            }
+            ([], _) => fault("must be a tuple, written as {\"1\": ..., \"2\": ...}".into()),
+            ([size, inner @ ..], Datum::List(given)) if given.len() == *size => {
+                let shape = Shape::Tuple { dims: inner.into(), parts: parts.clone() };
+                let item = |(datum, i)| convert(&format!("{name}[{i}]"), &shape, datum);
+                let items = given.into_iter().zip(1..).map(item);
+                Ok(Value::List(Arc::new(items.collect::<Result<_>>()?)))
+            }
+            ([size, ..], Datum::List(given)) => {
+                fault(format!("has size {}, but is declared with size {size}", given.len()))
+            }
+            ([size, ..], _) => fault(format!("must be an array of {size} tuples")),
+        },
+    }
+}
+
+fn sizes(dims: &[usize]) -> String {
+    let sizes: Vec<String> = dims.iter().map(usize::to_string).collect();
+    if dims.is_empty() { "a single number".into() } else { format!("size {}", sizes.join(" x ")) }
+}
+
+fn check_integers(name: &str, dims: &[usize], values: &[f64]) -> Result<()> {
+    let Some(position) = values.iter().position(|&x| f64::from(x as i32) != x) else {
+        return Ok(());
+    };
+    let index = |k: usize| position / dims[k + 1..].iter().product::<usize>() % dims[k] + 1;
+    let indexes: Dims = (0..dims.len()).map(index).collect();
+    let place = if dims.is_empty() { String::new() } else { format!("{indexes:?}") };
+    let x = values[position];
+    let expected = if x.fract() == 0.0 { "fit an int, which has 32 bits" } else { "be an integer" };
+    Err(Fault::fatal(format!("{name}{place} is {}, but must {expected}", Real::new(x))))
+}
+
+/// Files list a matrix by rows. Each number takes `width` places.
+fn by_columns(form: Form, dims: &[usize], width: usize, numbers: Vec<Real>) -> Result<Vec<Real>> {
+    let (Form::Matrix, &[.., rows @ (2..), columns @ (2..)]) = (form, dims) else {
+        return Ok(numbers);
+    };
+    let size = rows * columns * width;
+    let mut transposed = filled(numbers.len(), Real::ZERO)?;
+    for (from, to) in numbers.chunks_exact(size).zip(transposed.chunks_exact_mut(size)) {
+        for (i, row) in from.chunks_exact(columns * width).enumerate() {
+            for (j, number) in row.chunks_exact(width).enumerate() {
+                let position = (j * rows + i) * width;
+                number.iter().enumerate().for_each(|(k, &part)| to[position + k] = part);
+            }
+        }
+    }
+    Ok(transposed)
+}

@@ -1,0 +1,96 @@
+//! Initial values: from a file, at random, or some of each.
+
+use rand::RngExt;
+
+use super::{Density, Error, Model, data, known};
+use crate::graph::{self, Fault};
+use crate::infer::Rng;
+use crate::value::Bindings;
+
+/// How many random points are tried.
+const TRIES: usize = 100;
+
+impl Model {
+    /// Overwrites the coordinates of the parameters that are given, and says whether all were. The
+    /// others keep their values, on which later bounds may depend.
+    pub fn unconstrain(&self, values: &Bindings, point: &mut [f64]) -> Result<bool, Error> {
+        self.overwrite(values, point).map_err(|fault| self.instance.error(&fault).about_input())
+    }
+
+    fn overwrite(&self, values: &Bindings, point: &mut [f64]) -> graph::Result<bool> {
+        let instance = &self.instance;
+        let mut evaluator = instance.evaluator(instance.settings());
+        let (mut start, mut complete) = (0, true);
+        for ((declaration, shape), free) in instance.parameters().zip(&instance.free) {
+            let own = &mut point[start..][..free.count()?];
+            start += own.len();
+            let Some(datum) = values.get(&declaration.name) else {
+                complete &= own.is_empty();
+                evaluator.constrain(declaration, shape, &mut &known(own)[..])?;
+                continue;
+            };
+            let value = data::convert(&declaration.name, shape, datum.clone());
+            evaluator.set_variable(declaration.slot, value.map_err(|f| f.at(declaration.span))?);
+            own.copy_from_slice(&evaluator.unconstrain(declaration)?);
+        }
+        Ok(complete)
+    }
+
+    /// A point where the log density and its gradient are finite. The parameters that `inits`
+    /// leaves out are drawn within `radius` of zero on the unconstrained scale.
+    pub fn initial_point(
+        &self,
+        inits: Option<&Bindings>,
+        radius: f64,
+        density: &mut Density,
+        rng: &mut Rng,
+    ) -> Result<Vec<f64>, Error> {
+        let is_given = |name: &String| inits.is_some_and(|inits| inits.contains_key(name));
+        let mut parameters = self.instance.parameters();
+        let is_random = radius > 0.0
+            && parameters
+                .any(|(parameter, shape)| !is_given(&parameter.name) && !data::is_empty(shape));
+        let tries = if is_random { TRIES } else { 1 };
+        let (mut point, mut gradient) = (vec![0.0; self.dimension()], vec![0.0; self.dimension()]);
+        for attempt in 1..=tries {
+            if is_random {
+                point.fill_with(|| radius * (2.0 * rng.random::<f64>() - 1.0));
+            }
+            match inits.map(|inits| self.unconstrain(inits, &mut point)) {
+                Some(Err(error)) if error.is_fatal() || attempt == tries => {
+                    return Err(error.fatal());
+                }
+                Some(Err(_)) => continue,
+                _ => {}
+            }
+            let log_density = density.evaluate(&point, &mut gradient)?;
+            if log_density.is_finite() && gradient.iter().all(|slope| slope.is_finite()) {
+                return Ok(point);
+            }
+        }
+        let cause = density.diagnose(&point).unwrap_or_else(|| self.bad_gradient(&gradient));
+        Err(match (is_random, inits) {
+            (true, _) => {
+                cause.within(&format!("none of {TRIES} initial points is usable; at the last"))
+            }
+            (false, Some(_)) => cause.within("the initial values are not usable").about_input(),
+            (false, None) => cause.within("the initial point is not usable"),
+        }
+        .fatal())
+    }
+
+    /// Names the first coordinate whose slope is not finite.
+    fn bad_gradient(&self, gradient: &[f64]) -> Error {
+        let Some(position) = gradient.iter().position(|slope| !slope.is_finite()) else {
+            return self.instance.error(&Fault::reject("the log density is not finite"));
+        };
+        let (name, slope) = (&self.unconstrained_names()[position], gradient[position]);
+        let fault = Fault::reject(format!("the gradient with respect to {name} is {slope}"));
+        let variable = name.split(['.', ':']).next();
+        let mut parameters = self.instance.program.parameters.iter();
+        self.instance.error(&match parameters.find(|p| Some(&*p.name) == variable) {
+            Some(parameter) => fault.at(parameter.span),
+            None => fault,
+        })
+    }
+}
