@@ -6,18 +6,29 @@
 
 mod checks;
 mod cholesky;
+mod complex;
+mod covariance;
+mod decompositions;
 mod matrix;
 mod product;
 mod product_rows;
 mod solve;
 mod solve_rows;
+mod sparse;
 
 pub use matrix::Matrix;
 pub use product::dot_product;
 
 use crate::graph::is_differentiable;
 
-pub(super) const FAMILY: super::Family = &[product_rows::ROWS, solve_rows::ROWS];
+pub(super) const FAMILY: super::Family = &[
+    product_rows::ROWS,
+    solve_rows::ROWS,
+    decompositions::ROWS,
+    covariance::ROWS,
+    sparse::ROWS,
+    complex::ROWS,
+];
 
 /// Whether work of about this many multiplications is better as scalar formulas than as a block.
 fn expands(multiplications: usize) -> bool {

@@ -143,7 +143,7 @@ fn inner_product(call: &mut Call) -> Result<Value> {
 }
 
 /// Written with squares, which the planner can collapse.
-fn sum_of_squares(terms: impl Iterator<Item = Real>) -> Real {
+pub(super) fn sum_of_squares(terms: impl Iterator<Item = Real>) -> Real {
     sum(terms.map(|x| x.square()))
 }
 

@@ -14,6 +14,8 @@ macro_rules! with_lanes {
 }
 
 mod cholesky;
+pub mod decompose;
+mod exponential;
 mod lu;
 mod product;
 mod triangular;
@@ -21,6 +23,7 @@ mod vector;
 mod view;
 
 pub use cholesky::Cholesky;
+pub use exponential::Exponential;
 pub use lu::Lu;
 pub use product::{add_lower_product, add_product};
 pub use triangular::{Lower, add_packed, divide_right, packed_columns, packed_len, unpack};

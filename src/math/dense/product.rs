@@ -6,14 +6,17 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+
 use super::vector::{add_columns, add_matrix_vector};
 use super::{Shape, View};
-use crate::math::Lanes;
+use crate::math::{Lanes, Wide};
 
 const TILE_VECTORS: usize = 3;
 const TILE_COLUMNS: usize = 4;
 /// The lanes of the widest vector on any processor.
 const MOST_LANES: usize = 8;
+const LANE_NUMBERS: [f64; MOST_LANES] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 /// The terms of each sum that are taken in one pass, so that a strip of `A` fits the first cache.
 const DEPTH: usize = 128;
 /// The columns of `B` that are taken in one pass, so that they fit the second cache.
@@ -57,8 +60,6 @@ struct Rows<'a> {
     top: usize,
     /// The first lanes that an earlier strip has covered.
     skipped: usize,
-    /// The lanes from here on are padding.
-    filled: usize,
 }
 
 impl Product<'_> {
@@ -84,9 +85,10 @@ impl Product<'_> {
     }
 
     #[inline(always)]
-    fn by_tiles<V: Lanes>(&mut self, lanes: V, strip: &mut [f64]) {
+    fn by_tiles<S: Simd>(&mut self, lanes: Wide<S>, strip: &mut [f64]) {
+        let (simd, width) = (lanes.0.token(), Wide::<S>::WIDTH);
         let (a, b) = (self.a, self.b);
-        let in_place = a.down == 1 && b.columns < COPY_FROM;
+        let in_place = a.down == 1 && a.rows >= width && b.columns < COPY_FROM;
         let depth = a.columns.div_ceil(a.columns.div_ceil(DEPTH));
         for left in (0..b.columns).step_by(BREADTH) {
             let columns = left..(left + BREADTH).min(b.columns);
@@ -95,11 +97,12 @@ impl Product<'_> {
                 let mut top = 0;
                 while top < a.rows {
                     // Four vectors go as two and two: a tile of one would wait on its own sums.
-                    let vectors = match (a.rows - top).div_ceil(V::WIDTH) {
+                    // The last strip ends on the last row, and overlaps the one before.
+                    let vectors = match (a.rows - top).div_ceil(width) {
                         4 => 2,
-                        remaining => remaining.min(TILE_VECTORS),
+                        remaining => remaining.min(TILE_VECTORS).min(a.rows / width).max(1),
                     };
-                    let height = vectors * V::WIDTH;
+                    let height = vectors * width;
                     let bottom = (top + height).min(a.rows);
                     let terms = match a.shape {
                         Shape::Full => first..last,
@@ -108,20 +111,19 @@ impl Product<'_> {
                     };
                     let right = if self.only_lower { columns.end.min(bottom) } else { columns.end };
                     if !terms.is_empty() && left < right {
-                        let rows = if in_place && height <= bottom {
-                            let start = bottom - height;
-                            let data = &a.data[start + terms.start * a.across..];
-                            let skipped = top - start;
-                            Rows { data, stride: a.across, top: start, skipped, filled: height }
+                        let start = bottom.saturating_sub(height);
+                        let part = a.part(start..bottom, terms.clone());
+                        let (data, stride) = if in_place {
+                            (part.data, part.across)
                         } else {
-                            copy_strip(lanes, a.part(top..bottom, terms.clone()), height, strip);
-                            let filled = bottom - top;
-                            Rows { data: strip, stride: height, top, skipped: 0, filled }
+                            copy_strip(lanes, part, height, strip);
+                            (&*strip, height)
                         };
+                        let rows = Rows { data, stride, top: start, skipped: top - start };
                         match vectors {
-                            1 => self.along_strip::<V, 1>(lanes, rows, terms, left..right),
-                            2 => self.along_strip::<V, 2>(lanes, rows, terms, left..right),
-                            _ => self.along_strip::<V, 3>(lanes, rows, terms, left..right),
+                            1 => self.along_strip::<S, 1>(simd, rows, terms, left..right),
+                            2 => self.along_strip::<S, 2>(simd, rows, terms, left..right),
+                            _ => self.along_strip::<S, 3>(simd, rows, terms, left..right),
                         }
                     }
                     top = bottom;
@@ -131,15 +133,14 @@ impl Product<'_> {
     }
 
     #[inline(always)]
-    fn along_strip<V: Lanes, const VECTORS: usize>(
+    fn along_strip<S: Simd, const VECTORS: usize>(
         &mut self,
-        lanes: V,
+        simd: S,
         rows: Rows,
         terms: Range<usize>,
         columns: Range<usize>,
     ) {
-        let height = VECTORS * V::WIDTH;
-        let scale = lanes.splat(self.scale);
+        let height = VECTORS * Wide::<S>::WIDTH;
         for left in columns.clone().step_by(TILE_COLUMNS) {
             let right = (left + TILE_COLUMNS).min(columns.end);
             let used = match self.b.shape {
@@ -150,33 +151,55 @@ impl Product<'_> {
             if used.is_empty() {
                 continue;
             }
-            let a = &rows.data[(used.start - terms.start) * rows.stride..];
-            let sums = tile::<V, VECTORS>(lanes, a, rows.stride, self.b.part(used, left..right));
+            let data = &rows.data[(used.start - terms.start) * rows.stride..];
+            let (a, b) = (&Rows { data, ..rows }, &self.b.part(used, left..right));
             let c = &mut self.c[left * self.stride + rows.top..];
-            if right - left == TILE_COLUMNS && rows.skipped == 0 && rows.filled == height {
-                for (j, sums) in sums.iter().enumerate() {
-                    let c = &mut c[j * self.stride..][..height];
-                    for (v, sum) in sums.iter().enumerate() {
-                        let c = &mut c[v * V::WIDTH..];
-                        sum.mul_add(scale, lanes.load(c)).store(c);
-                    }
-                }
+            if self.a.rows >= height {
+                add_tile::<S, VECTORS>(simd, c, self.stride, self.scale, a, b);
                 continue;
             }
-            let mut spilled = [[0.0; TILE_VECTORS * MOST_LANES]; TILE_COLUMNS];
-            for (spilled, sums) in spilled.iter_mut().zip(&sums) {
-                for (v, &sum) in sums.iter().enumerate() {
-                    (sum * scale).store(&mut spilled[v * V::WIDTH..]);
-                }
-            }
-            for (j, spilled) in spilled[..right - left].iter().enumerate() {
-                let c = &mut c[j * self.stride..][rows.skipped..rows.filled];
-                for (c, sum) in c.iter_mut().zip(&spilled[rows.skipped..]) {
-                    *c += sum;
-                }
+            // `C` is shorter than one vector.
+            let mut padded = [0.0; MOST_LANES * TILE_COLUMNS];
+            add_tile::<S, 1>(simd, &mut padded, MOST_LANES, self.scale, a, b);
+            for (j, sums) in padded.chunks_exact(MOST_LANES).take(b.columns).enumerate() {
+                let c = &mut c[j * self.stride..][..self.a.rows];
+                c.iter_mut().zip(sums).for_each(|(c, sum)| *c += sum);
             }
         }
     }
+}
+
+/// The tile needs every register of AVX2, and gets them only in a function of its own.
+#[inline(never)]
+fn add_tile<S: Simd, const VECTORS: usize>(
+    simd: S,
+    c: &mut [f64],
+    stride: usize,
+    scale: f64,
+    a: &Rows,
+    b: &View,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let lanes = Wide::new(simd, 0.0);
+            let width = Wide::<S>::WIDTH;
+            let sums = tile::<_, VECTORS>(lanes, a.data, a.stride, *b);
+            let skipped = lanes.load(&LANE_NUMBERS).lt(lanes.splat(a.skipped as f64));
+            for (j, sums) in sums.iter().enumerate() {
+                if j == b.columns {
+                    break;
+                }
+                let c = &mut c[j * stride..][..VECTORS * width];
+                for (v, sum) in sums.iter().enumerate() {
+                    let c = &mut c[v * width..];
+                    let old = lanes.load(c);
+                    let new = sum.mul_add(lanes.splat(scale), old);
+                    if v == 0 { Wide::select(skipped, old, new) } else { new }.store(c);
+                }
+            }
+        },
+    );
 }
 
 /// Copies `a` into columns of `height`, padded with zeros.
@@ -195,7 +218,17 @@ fn copy_strip<V: Lanes>(lanes: V, a: View, height: usize, strip: &mut [f64]) {
     if a.rows < height {
         strip.fill(0.0);
     }
-    for i in 0..a.rows {
+    let whole = a.rows / 4 * 4;
+    for i in (0..whole).step_by(4) {
+        let last = (a.columns - 1) * a.across;
+        let source = |i: usize| &a.data[i * a.down..][..=last];
+        let rows = [source(i), source(i + 1), source(i + 2), source(i + 3)];
+        for (k, target) in strip.chunks_exact_mut(height).enumerate() {
+            let at = k * a.across;
+            target[i..i + 4].copy_from_slice(&[rows[0][at], rows[1][at], rows[2][at], rows[3][at]]);
+        }
+    }
+    for i in whole..a.rows {
         let source = &a.data[i * a.down..];
         for (k, target) in strip.chunks_exact_mut(height).enumerate() {
             target[i] = source[k * a.across];
@@ -214,9 +247,9 @@ fn tile<V: Lanes, const VECTORS: usize>(
     let last = (b.columns - 1) * b.across;
     let offsets = [0, b.across.min(last), (2 * b.across).min(last), last];
     let mut sums = [[lanes.splat(0.0); VECTORS]; TILE_COLUMNS];
-    for k in 0..b.rows {
-        let column = &a[k * stride..][..VECTORS * V::WIDTH];
-        let row = &b.data[k * b.down..][..=last];
+    let (mut a, mut data) = (a, &b.data[..=(b.rows - 1) * b.down + last]);
+    // The tests that end the loop are the only bounds checks in it.
+    while let (Some(column), Some(row)) = (a.get(..VECTORS * V::WIDTH), data.get(..=last)) {
         let mut vectors = [lanes; VECTORS];
         for (v, vector) in vectors.iter_mut().enumerate() {
             *vector = lanes.load(&column[v * V::WIDTH..]);
@@ -227,6 +260,8 @@ fn tile<V: Lanes, const VECTORS: usize>(
                 *sum = vector.mul_add(factor, *sum);
             }
         }
+        let (Some(next), Some(below)) = (a.get(stride..), data.get(b.down..)) else { break };
+        (a, data) = (next, below);
     }
     sums
 }

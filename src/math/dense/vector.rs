@@ -7,7 +7,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     with_lanes!(lanes => dot_on(lanes, a, b))
 }
 
-/// `y += scale x`.
+/// `y += scale x`, for as much of `x` as `y` is long.
 pub fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
     with_lanes!(lanes => add_columns(lanes, y, [scale], [x]));
 }
@@ -133,4 +133,20 @@ fn add_by_columns<V: Lanes>(lanes: V, y: &mut [f64], scale: f64, a: View, x: &[f
             add_columns(lanes, y, [scale * x[j]], [&data[j * a.across..]]);
         }
     }
+}
+
+/// Replaces `x` by `c x + s y`, and `y` by `c y - s x`.
+pub(super) fn rotate(x: &mut [f64], y: &mut [f64], c: f64, s: f64) {
+    #[inline(always)]
+    fn whole_vectors<V: Lanes>(lanes: V, x: &mut [f64], y: &mut [f64], c: f64, s: f64) -> usize {
+        let c = lanes.splat(c);
+        for (x, y) in x.chunks_exact_mut(V::WIDTH).zip(y.chunks_exact_mut(V::WIDTH)) {
+            let (a, b) = (lanes.load(x), lanes.load(y));
+            a.mul_add(c, b * s).store(x);
+            b.mul_add(c, a * -s).store(y);
+        }
+        x.len() / V::WIDTH * V::WIDTH
+    }
+    let done = with_lanes!(lanes => whole_vectors(lanes, x, y, c, s));
+    whole_vectors(0.0, &mut x[done..], &mut y[done..], c, s);
 }

@@ -4,14 +4,22 @@
 //! [`math::dense`](crate::math::dense). In the formulas `X̄` is the adjoint of `X`.
 
 mod cholesky;
+mod fourier;
 mod operand;
 mod product;
 mod solve;
+mod spectral;
+mod stepwise;
+#[cfg(test)]
+mod tests;
 
 pub use cholesky::{Cholesky, CholeskyInverse};
+pub use fourier::Fourier;
 pub use operand::{Known, Operand};
 pub use product::{Product, SelfProduct};
 pub use solve::{Determinant, Inverse, Solve, TriangularSolve};
+pub use spectral::{Exponential, PseudoInverse, SingularValues, SymmetricEigen};
+pub use stepwise::{Method, Stepwise};
 
 use super::BlockState;
 
@@ -41,5 +49,13 @@ fn unpack_doubled(packed: &[f64], n: usize, square: &mut [f64]) {
             square[i * n + j] = x;
         }
         square[j * n + j] *= 2.0;
+    }
+}
+
+/// Writes what an iteration finds, or NaN if it fails or the input is not finite.
+fn fill_with(input: &[f64], output: &mut [f64], iterate: impl FnOnce() -> Option<Vec<f64>>) {
+    match input.iter().all(|x| x.is_finite()).then(iterate).flatten() {
+        Some(numbers) => output.copy_from_slice(&numbers),
+        None => output.fill(f64::NAN),
     }
 }
