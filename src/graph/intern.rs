@@ -18,7 +18,7 @@ struct Entry {
     node: NodeId,
 }
 
-pub(super) struct Interner {
+pub(crate) struct Interner {
     entries: Vec<Entry>,
     occupied: usize,
 }

@@ -17,6 +17,7 @@ mod sum;
 pub use control::{active, branches_by_guard, require, require_within, set_active, trip};
 pub use derivative::gradient;
 pub use fault::{Fault, FaultKind, Result};
+pub(crate) use intern::Interner;
 pub use real::Real;
 pub use recorder::{
     Site, apply_block, differentiable, is_differentiable, note_print, record, set_site, site,

@@ -124,10 +124,10 @@ impl Store {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.len >= MOST_NODES || self.templates.len() >= MOST_TEMPLATES
+        self.len >= MOST_NODES || self.templates.len() >= MOST_TEMPLATES / 2
     }
 
-    /// Adds a node. The store must not be full.
+    /// Adds a node. Being full still leaves room for the planner's own.
     pub(super) fn push(&mut self, site: u64, op: Op, operands: &[Real]) -> NodeId {
         let id = self.len as NodeId;
         let number = self.template_for(id, site, op, operands);
@@ -166,6 +166,11 @@ impl Store {
         self.len += 1;
         self.operand_count += operands.len();
         id
+    }
+
+    /// Adds a node after the recording, for a pass that rewrites the graph. Small numbers serve as sites.
+    pub fn append(&mut self, site: u64, op: Op, operands: &[Real]) -> Real {
+        Real::from_node(self.push(site, op, operands))
     }
 
     /// The site's template, made more general if these operands do not fit it.

@@ -1,0 +1,137 @@
+//! A function of reals, traced and planned, and a chain's way of running it at any point.
+//!
+//! A tape holds only where its guards do. When one fails, the [`Runner`] tries the other tapes it
+//! has kept, and then traces the function again at that point. Which tape serves a point depends on
+//! the point alone, so results do not depend on the points visited before.
+
+use std::sync::Arc;
+
+use super::{LARGEST_INPUT, Options, plan};
+use crate::graph::{self, FaultKind, Flag, Real, Result, Results};
+use crate::tape::{Outcome, Tape, Workspace};
+
+/// How many tapes of a guarded function a runner keeps.
+const MOST_VARIANTS: usize = 8;
+
+pub type Traceable = dyn Fn(&[Real]) -> Result<Results> + Send + Sync;
+
+pub struct Compiled {
+    function: Arc<Traceable>,
+    options: Options,
+    first: Variant<Arc<Tape>>,
+    is_guarded: bool,
+}
+
+struct Variant<T> {
+    tape: T,
+    prints: bool,
+}
+
+impl Compiled {
+    /// Traces a function of a model's parameters, of which it rejects any beyond [`LARGEST_INPUT`].
+    /// It is an error only if the function fails at every point.
+    pub fn new(function: Arc<Traceable>, point: &[f64], optimise: bool) -> Result<Arc<Compiled>> {
+        Compiled::with_options(function, point, Options { optimise, ..Options::default() })
+    }
+
+    /// As [`new`](Compiled::new), for inputs that may be huge, infinite or NaN.
+    pub fn for_any_input(function: Arc<Traceable>, point: &[f64], optimise: bool) -> Result<Arc<Compiled>> {
+        Compiled::with_options(function, point, Options { optimise, bounded_inputs: false, ..Options::default() })
+    }
+
+    pub fn with_options(function: Arc<Traceable>, point: &[f64], options: Options) -> Result<Arc<Compiled>> {
+        let graph = graph::record(point, &*function)?;
+        let (prints, is_guarded) = (graph.prints, !graph.flags[Flag::Guard as usize].is_empty());
+        let first = Variant { tape: Arc::new(plan(graph, options)), prints };
+        Ok(Arc::new(Compiled { function, options, first, is_guarded }))
+    }
+
+    /// The tape of the first trace.
+    pub fn tape(&self) -> &Arc<Tape> {
+        &self.first.tape
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.is_guarded
+    }
+
+    pub fn prints(&self) -> bool {
+        self.first.prints
+    }
+
+    /// Runs the function on known values: slow, but it prints, and a fault has its message.
+    pub fn interpret(&self, point: &[f64]) -> Result<Results> {
+        let inputs: Vec<Real> = point.iter().map(|&x| Real::new(x)).collect();
+        graph::suspended(|| (self.function)(&inputs))
+    }
+}
+
+pub struct Runner {
+    compiled: Arc<Compiled>,
+    /// The latest in use comes first.
+    variants: Vec<Variant<Workspace>>,
+}
+
+impl Runner {
+    pub fn new(compiled: &Arc<Compiled>) -> Runner {
+        let first = Variant { tape: Workspace::new(compiled.first.tape.clone()), prints: compiled.first.prints };
+        Runner { compiled: compiled.clone(), variants: vec![first] }
+    }
+
+    pub fn compiled(&self) -> &Arc<Compiled> {
+        &self.compiled
+    }
+
+    /// The target, which is -inf at a rejected point, and its gradient. An error is fatal.
+    #[inline]
+    pub fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64> {
+        Ok(self.run(point, |workspace| workspace.gradient(point, gradient))?.unwrap_or(f64::NEG_INFINITY))
+    }
+
+    /// Writes the outputs, or says that the point is rejected. An error is fatal.
+    #[inline]
+    pub fn evaluate(&mut self, point: &[f64], outputs: &mut [f64]) -> Result<bool> {
+        Ok(self.run(point, |workspace| workspace.evaluate(point, outputs))?.is_some())
+    }
+
+    #[inline]
+    fn run(&mut self, point: &[f64], mut pass: impl FnMut(&mut Workspace) -> Outcome) -> Result<Option<f64>> {
+        if self.compiled.options.bounded_inputs && !point.iter().fold(true, |all, x| all & (x.abs() <= LARGEST_INPUT)) {
+            return Ok(None);
+        }
+        let outcome = pass(&mut self.variants[0].tape);
+        if outcome.flags == [false; 3] && !self.variants[0].prints {
+            return Ok(Some(outcome.target));
+        }
+        self.settle(point, outcome, &mut pass)
+    }
+
+    /// What a run comes to that raised a flag, or that should have printed.
+    #[cold]
+    fn settle(&mut self, point: &[f64], mut outcome: Outcome, pass: &mut dyn FnMut(&mut Workspace) -> Outcome) -> Result<Option<f64>> {
+        let mut tried = 0;
+        while outcome.flags[Flag::Guard as usize] && tried + 1 < self.variants.len() {
+            tried += 1;
+            outcome = pass(&mut self.variants[tried].tape);
+        }
+        if outcome.flags[Flag::Guard as usize] {
+            // The new tape stands even if rounding makes one of its own guards fail here.
+            let graph = graph::record(point, &*self.compiled.function)?;
+            let prints = graph.prints;
+            self.variants.truncate(MOST_VARIANTS - 1);
+            self.variants.push(Variant { tape: Workspace::new(Arc::new(plan(graph, self.compiled.options))), prints });
+            tried = self.variants.len() - 1;
+            outcome = pass(&mut self.variants[tried].tape);
+        }
+        self.variants[..=tried].rotate_right(1);
+        if outcome.flags[Flag::Fatal as usize] || self.variants[0].prints {
+            match self.compiled.interpret(point) {
+                Err(fault) if fault.kind() == FaultKind::Reject => return Ok(None),
+                Err(fault) => return Err(fault),
+                Ok(_) if outcome.flags[Flag::Fatal as usize] => return Ok(None),
+                Ok(_) => {}
+            }
+        }
+        Ok((!outcome.flags[Flag::Reject as usize]).then_some(outcome.target))
+    }
+}

@@ -1,0 +1,79 @@
+//! The scalar tape, for recurrences and for groups too small to fill a vector.
+
+use super::Memory;
+use crate::ops::{Binary, Unary, outside, select};
+use crate::tape::{Step, Term};
+
+#[inline(never)]
+fn unary(op: Unary, x: f64) -> (f64, f64) {
+    op.kernel(x)
+}
+
+#[inline(never)]
+fn binary(op: Binary, a: f64, b: f64) -> [f64; 3] {
+    op.kernel(a, b)
+}
+
+/// The last factor of a product is the one that a recurrence waits for, so it is multiplied last.
+#[inline(always)]
+pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
+    let memory = *memory;
+    let value = |slot| *memory.value(slot);
+    let mut result = 0.0;
+    for step in steps {
+        let to;
+        (to, result) = match *step {
+            Step::Constant { out, value } => (out, value),
+            Step::Affine { out, a, weight, shift } => (out, weight * value(a) + shift),
+            Step::Pair { out, a, b, weights } => (out, weights[0] * value(a) + weights[1] * value(b)),
+            Step::Product { out, a, b, weight, shift } => (out, weight * value(a) * value(b) + shift),
+            Step::AddTerm { out, a, weight } => (out, result + weight * value(a)),
+            Step::AddProduct { out, a, b, weight } => (out, result + weight * value(a) * value(b)),
+            Step::Unary { op, out, a, partial } => {
+                let (y, slope) = match op {
+                    Unary::Inv => Unary::Inv.kernel(value(a)),
+                    Unary::Sqrt => Unary::Sqrt.kernel(value(a)),
+                    _ => unary(op, value(a)),
+                };
+                *memory.value(partial) = slope;
+                (out, y)
+            }
+            Step::Binary { op, out, a, b, partials } => {
+                let [y, first, second] = match op {
+                    Binary::Divide => Binary::Divide.kernel(value(a), value(b)),
+                    _ => binary(op, value(a), value(b)),
+                };
+                (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
+                (out, y)
+            }
+            Step::Select { out, operands: [condition, a, b], partials } => {
+                let [y, first, second] = select(value(condition), value(a), value(b));
+                (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
+                (out, y)
+            }
+            Step::Outside { out, operands: [x, low, high] } => (out, outside(value(x), value(low), value(high))),
+        };
+        *memory.value(to) = result;
+    }
+}
+
+#[inline(always)]
+pub(super) unsafe fn terms(memory: &Memory, terms: &[Term]) {
+    let memory = *memory;
+    for term in terms {
+        *memory.value(term.to) += term.weight * *memory.value(term.a) * *memory.value(term.b);
+    }
+}
+
+#[inline(always)]
+pub(super) unsafe fn reverse_terms(memory: &Memory, terms: &[Term]) {
+    let memory = *memory;
+    for term in terms {
+        let adjoint = *memory.adjoint(term.a);
+        let change = term.weight * *memory.value(term.b) * adjoint;
+        // Testing the rare NaN, not the common zero, keeps the branch predictable.
+        if !change.is_nan() || adjoint != 0.0 {
+            *memory.adjoint(term.to) += change;
+        }
+    }
+}
