@@ -20,6 +20,7 @@ mod student_t;
 #[cfg(test)]
 mod tests;
 mod von_mises;
+mod triangle;
 mod wide;
 mod wiener;
 
@@ -41,5 +42,6 @@ pub use normal::{erf, erfc, inv_erfc, inv_phi, log_phi, phi, std_normal_log_qf};
 pub use owen::{owens_t, skew_normal_log_cdf};
 pub use student_t::student_t_log_cdf;
 pub use von_mises::von_mises_log_cdf;
+pub use triangle::Triangle;
 pub use wide::Wide;
 pub use wiener::{Passage, wiener};

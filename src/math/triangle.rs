@@ -31,7 +31,8 @@ impl Triangle {
         let mut along = vec![0.0; width];
         for column in 0..width {
             let rest = &mut self.rows[rank * width..];
-            let length = rest.chunks_exact(width).map(|row| row[column] * row[column]).sum::<f64>().sqrt();
+            let length =
+                rest.chunks_exact(width).map(|row| row[column] * row[column]).sum::<f64>().sqrt();
             if length == 0.0 {
                 rest.chunks_exact_mut(width).for_each(|row| row[column] = 0.0);
                 continue;
@@ -41,7 +42,10 @@ impl Triangle {
             let (scale, along) = (1.0 / (diagonal * rest[column]), &mut along[column + 1..]);
             along.fill(0.0);
             for row in rest.chunks_exact(width) {
-                along.iter_mut().zip(&row[column + 1..]).for_each(|(along, x)| *along += row[column] * x);
+                along
+                    .iter_mut()
+                    .zip(&row[column + 1..])
+                    .for_each(|(along, x)| *along += row[column] * x);
             }
             for row in rest.chunks_exact_mut(width) {
                 let step = scale * std::mem::take(&mut row[column]);
@@ -60,12 +64,17 @@ mod tests {
 
     #[test]
     fn keeps_the_sum_of_squares_of_every_combination() {
-        let rows: Vec<[f64; 4]> = (0..500).map(|i| [1.0, 0.0, f64::from(i).sin(), f64::from(i % 7)]).collect();
+        let rows: Vec<[f64; 4]> =
+            (0..500).map(|i| [1.0, 0.0, f64::from(i).sin(), f64::from(i % 7)]).collect();
         let mut triangle = Triangle::new(4);
         rows.iter().for_each(|&row| triangle.add_row(row));
         let reduced = triangle.finish();
         assert_eq!(reduced.len(), 3 * 4);
-        let squares = |rows: &[f64]| rows.chunks(4).map(|x| (0.3 * x[0] + x[1] - 2.0 * x[2] + 0.7 * x[3]).powi(2)).sum::<f64>();
+        let squares = |rows: &[f64]| {
+            rows.chunks(4)
+                .map(|x| (0.3 * x[0] + x[1] - 2.0 * x[2] + 0.7 * x[3]).powi(2))
+                .sum::<f64>()
+        };
         assert!((squares(&reduced) / squares(rows.as_flattened()) - 1.0).abs() < 1e-13);
     }
 }

@@ -62,8 +62,15 @@ pub(super) fn collapse(nodes: &mut Store, target: &mut WeightedSum) {
     for (id, _) in target.terms.iter_mut().take(256) {
         let (mut x, mut inner_operands) = (Vec::new(), Vec::new());
         let op = nodes.read(*id, &mut x);
-        for k in 0..[Op::Multiply, DIVIDE].iter().rev().position(|&scaling| scaling == op).map_or(0, |place| place + 1) {
-            let is_total = |id| matches!(nodes.read(id, &mut inner_operands), Op::Dot | Op::Add | Op::Multiply);
+        for k in 0..[Op::Multiply, DIVIDE]
+            .iter()
+            .rev()
+            .position(|&scaling| scaling == op)
+            .map_or(0, |place| place + 1)
+        {
+            let is_total = |id| {
+                matches!(nodes.read(id, &mut inner_operands), Op::Dot | Op::Add | Op::Multiply)
+            };
             if x[k].node().is_some_and(is_total) {
                 let mut inner = dissolve(nodes, x[k]);
                 if collapse_terms(nodes, &mut inner, &mut reader) {
@@ -91,7 +98,12 @@ fn append(nodes: &mut Store, site: u64, op: Op, operands: &[Real]) -> NodeId {
     nodes.append(site, op, operands).node().expect("a node was just made")
 }
 
-fn append_sum(nodes: &mut Store, site: u64, constant: f64, terms: impl IntoIterator<Item = (NodeId, f64)>) -> Real {
+fn append_sum(
+    nodes: &mut Store,
+    site: u64,
+    constant: f64,
+    terms: impl IntoIterator<Item = (NodeId, f64)>,
+) -> Real {
     let pairs = terms.into_iter().flat_map(|(id, weight)| [Real::new(weight), Real::from_node(id)]);
     nodes.append(site, Op::Dot, &[Real::new(constant)].into_iter().chain(pairs).collect::<Vec<_>>())
 }
@@ -100,11 +112,20 @@ fn append_sum(nodes: &mut Store, site: u64, constant: f64, terms: impl IntoItera
 fn split_self_products(nodes: &mut Store, sum: &mut WeightedSum) {
     let (mut x, mut squares) = (Vec::new(), Vec::new());
     sum.terms.retain(|&(id, weight)| {
-        let is_long = nodes.op(id) == Op::Dot && nodes.read(id, &mut x) == Op::Dot && x.len() > 2 * FEWEST_ROWS;
-        let splits = is_long && x[0].known().is_some() && x[1..].chunks_exact(2).all(|pair| pair[0] == pair[1]);
+        let is_long = nodes.op(id) == Op::Dot
+            && nodes.read(id, &mut x) == Op::Dot
+            && x.len() > 2 * FEWEST_ROWS;
+        let splits = is_long
+            && x[0].known().is_some()
+            && x[1..].chunks_exact(2).all(|pair| pair[0] == pair[1]);
         if splits {
             sum.constant += weight * x[0].known().unwrap_or(0.0);
-            squares.extend(x[1..].iter().step_by(2).map(|&x| (append(nodes, Site::Split as u64, SQUARE, &[x]), weight)));
+            squares.extend(
+                x[1..]
+                    .iter()
+                    .step_by(2)
+                    .map(|&x| (append(nodes, Site::Split as u64, SQUARE, &[x]), weight)),
+            );
         }
         !splits
     });
@@ -122,12 +143,15 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
     let mut keyed: Vec<(u32, u32)> = Vec::new();
     for (i, &term) in sum.terms.iter().enumerate() {
         if reader.read(nodes, term, &mut row) {
-            let hash = row.atoms().fold(FxBuildHasher.hash_one(&row.scale), |hash, atom| FxBuildHasher.hash_one((hash, atom)));
+            let hash = row.atoms().fold(FxBuildHasher.hash_one(&row.scale), |hash, atom| {
+                FxBuildHasher.hash_one((hash, atom))
+            });
             keyed.push(((hash ^ hash >> 32) as u32, i as u32));
         }
     }
     keyed.sort_unstable();
-    let mut buckets: Vec<&[(u32, u32)]> = keyed.chunk_by(|a, b| a.0 == b.0).filter(|bucket| bucket.len() >= 3).collect();
+    let mut buckets: Vec<&[(u32, u32)]> =
+        keyed.chunk_by(|a, b| a.0 == b.0).filter(|bucket| bucket.len() >= 3).collect();
     if buckets.iter().map(|bucket| bucket.len() - 1).sum::<usize>() < FEWEST_ROWS {
         return false;
     }
@@ -143,9 +167,13 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
     let mut totals = Totals { site_per_row: buckets.len() >= 8, ..Totals::default() };
     let mut collapsed = vec![false; sum.terms.len()];
     for bucket in buckets {
-        let weight_of = |reader: &mut Reader, row: &mut Row, i: u32| reader.peel(nodes, sum.terms[i as usize], row).then_some(row.weight);
-        let weights = bucket.iter().map(|&(_, i)| (weight_of(reader, &mut row, i).unwrap_or(0.0), i));
-        let (_, heaviest) = weights.fold((0.0, bucket[0].1), |best, next| if next.0 > best.0 { next } else { best });
+        let weight_of = |reader: &mut Reader, row: &mut Row, i: u32| {
+            reader.peel(nodes, sum.terms[i as usize], row).then_some(row.weight)
+        };
+        let weights =
+            bucket.iter().map(|&(_, i)| (weight_of(reader, &mut row, i).unwrap_or(0.0), i));
+        let (_, heaviest) = weights
+            .fold((0.0, bucket[0].1), |best, next| if next.0 > best.0 { next } else { best });
         reader.read(nodes, sum.terms[heaviest as usize], &mut reference);
         let mut order: Vec<usize> = (0..reference.form.terms.len()).collect();
         order.sort_by_key(|&k| is_common(reference.form.terms[k].0));
@@ -155,15 +183,25 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
         }
         let mut triangle = Triangle::new(order.len() + 2);
         for &(_, i) in bucket {
-            if reader.read(nodes, sum.terms[i as usize], &mut row) && row.scale == reference.scale && row.atoms().eq(reference.atoms()) {
-                let differences = order.iter().map(|&k| row.form.terms[k].1 - reference.form.terms[k].1);
-                let centred = [1.0].into_iter().chain(differences).chain([row.form.constant - reference.form.constant]);
+            if reader.read(nodes, sum.terms[i as usize], &mut row)
+                && row.scale == reference.scale
+                && row.atoms().eq(reference.atoms())
+            {
+                let differences =
+                    order.iter().map(|&k| row.form.terms[k].1 - reference.form.terms[k].1);
+                let centred = [1.0]
+                    .into_iter()
+                    .chain(differences)
+                    .chain([row.form.constant - reference.form.constant]);
                 let root = row.weight.sqrt();
                 triangle.add_row(centred.map(|x| root * x));
                 collapsed[i as usize] = true;
             }
         }
-        let atoms: Vec<NodeId> = [reference.node].into_iter().chain(order.iter().map(|&k| reference.form.terms[k].0)).collect();
+        let atoms: Vec<NodeId> = [reference.node]
+            .into_iter()
+            .chain(order.iter().map(|&k| reference.form.terms[k].0))
+            .collect();
         totals.add_bucket(nodes, &reference.scale, &atoms, 1 + own, &triangle.finish());
     }
     let mut flags = collapsed.iter();
@@ -185,7 +223,14 @@ struct Totals {
 
 impl Totals {
     /// Takes the rows of a triangle over `atoms` and 1, of which the first `own` atoms are its own.
-    fn add_bucket(&mut self, nodes: &mut Store, scale: &Scale, atoms: &[NodeId], own: usize, triangle: &[f64]) {
+    fn add_bucket(
+        &mut self,
+        nodes: &mut Store,
+        scale: &Scale,
+        atoms: &[NodeId],
+        own: usize,
+        triangle: &[f64],
+    ) {
         let rows = || triangle.chunks_exact(atoms.len() + 1);
         let is_pooled = |row: &[f64]| row[..own].iter().all(|&x| x == 0.0);
         for (i, row) in rows().filter(|row| !is_pooled(row)).enumerate() {
@@ -196,9 +241,12 @@ impl Totals {
             let skipped = usize::from(i > 0);
             self.add_square(nodes, site, scale, &atoms[skipped..], &row[skipped..], unit * unit);
         }
-        let used: Vec<usize> = (own..atoms.len()).filter(|&k| rows().any(|row| is_pooled(row) && row[k] != 0.0)).collect();
+        let used: Vec<usize> = (own..atoms.len())
+            .filter(|&k| rows().any(|row| is_pooled(row) && row[k] != 0.0))
+            .collect();
         let common: Vec<NodeId> = used.iter().map(|&k| atoms[k]).collect();
-        let number = *self.pool_numbers.entry((scale.clone(), common.clone())).or_insert(self.pools.len());
+        let number =
+            *self.pool_numbers.entry((scale.clone(), common.clone())).or_insert(self.pools.len());
         if number == self.pools.len() {
             self.pools.push((scale.clone(), common, Triangle::new(used.len() + 1)));
         }
@@ -207,7 +255,15 @@ impl Totals {
         }
     }
 
-    fn add_square(&mut self, nodes: &mut Store, site: u64, scale: &Scale, atoms: &[NodeId], row: &[f64], weight: f64) {
+    fn add_square(
+        &mut self,
+        nodes: &mut Store,
+        site: u64,
+        scale: &Scale,
+        atoms: &[NodeId],
+        row: &[f64],
+        weight: f64,
+    ) {
         let number = *self.square_numbers.entry(scale.clone()).or_insert(self.squares.len());
         if number == self.squares.len() {
             self.squares.push((scale.clone(), WeightedSum::default()));
@@ -216,8 +272,11 @@ impl Totals {
         if row[..atoms.len()].iter().all(|&x| x == 0.0) {
             total.constant += weight * constant * constant;
         } else {
-            let form = append_sum(nodes, site, constant, atoms.iter().copied().zip(row.iter().copied()));
-            total.terms.push((append(nodes, site << 8 | Site::Square as u64, SQUARE, &[form]), weight));
+            let form =
+                append_sum(nodes, site, constant, atoms.iter().copied().zip(row.iter().copied()));
+            total
+                .terms
+                .push((append(nodes, site << 8 | Site::Square as u64, SQUARE, &[form]), weight));
         }
     }
 
@@ -235,7 +294,11 @@ impl Totals {
                 if factor.squared {
                     node = nodes.append(Site::Scaled as u64, SQUARE, &[node]);
                 }
-                total = nodes.append(Site::Scaled as u64, if factor.divides { DIVIDE } else { Op::Multiply }, &[total, node]);
+                total = nodes.append(
+                    Site::Scaled as u64,
+                    if factor.divides { DIVIDE } else { Op::Multiply },
+                    &[total, node],
+                );
             }
             terms.extend(total.node().map(|id| (id, if scale.negative { -1.0 } else { 1.0 })));
         }
@@ -283,10 +346,15 @@ impl Reader {
                 break;
             }
             nodes.read(id, &mut self.operands);
-            let (Some(a), b) = (self.operands[0].node(), self.operands[self.operands.len() - 1]) else { break };
+            let (Some(a), b) = (self.operands[0].node(), self.operands[self.operands.len() - 1])
+            else {
+                break;
+            };
             let divides = op == DIVIDE;
             match (b.known(), b.node()) {
-                (Some(c), _) => weight *= c.powi(if divides { -1 } else { 1 } * if squared { 2 } else { 1 }),
+                (Some(c), _) => {
+                    weight *= c.powi(if divides { -1 } else { 1 } * if squared { 2 } else { 1 })
+                }
                 (_, Some(b)) if b == a && !divides && !squared => squared = true,
                 (_, Some(b)) if b != a && row.scale.factors.len() < 2 => {
                     let swap = !divides && self.uses(nodes, a) > self.uses(nodes, b);
@@ -317,7 +385,8 @@ impl Reader {
             let is_linear = self.inner.read(nodes.read(id, &mut self.operands), &self.operands);
             let stays_whole = is_linear && id != root && {
                 let uses = self.uses(nodes, id);
-                (uses > 1 && self.inner.constant.abs() >= LARGE_SHIFT) || (uses >= POPULAR && self.inner.terms.len() > 2)
+                (uses > 1 && self.inner.constant.abs() >= LARGE_SHIFT)
+                    || (uses >= POPULAR && self.inner.terms.len() > 2)
             };
             if !is_linear || stays_whole {
                 form.terms.push((id, weight));
@@ -329,7 +398,8 @@ impl Reader {
             };
             budget = left;
             form.constant += weight * self.inner.constant;
-            self.pending.extend(self.inner.terms.iter().rev().map(|&(id, inner)| (id, weight * inner)));
+            self.pending
+                .extend(self.inner.terms.iter().rev().map(|&(id, inner)| (id, weight * inner)));
         }
         form.terms.sort_unstable_by_key(|&(id, _)| id);
         form.terms.dedup_by(|next, kept| {

@@ -49,7 +49,12 @@ struct Family {
 
 impl ColumnFinder {
     /// Runs `body` with the batch's shared operands, and a way to find a term's place among them.
-    fn with_shared<T>(&mut self, dag: &Dag, nodes: &[Index], body: impl FnOnce(&[Index], &dyn Fn(&Term) -> Option<usize>) -> T) -> T {
+    fn with_shared<T>(
+        &mut self,
+        dag: &Dag,
+        nodes: &[Index],
+        body: impl FnOnce(&[Index], &dyn Fn(&Term) -> Option<usize>) -> T,
+    ) -> T {
         self.marks.resize(dag.len(), 0);
         let mut shared = Vec::new();
         for term in nodes.iter().flat_map(|&node| dag.terms(node)).filter(|term| term.b == NONE) {
@@ -59,30 +64,43 @@ impl ColumnFinder {
         }
         shared.retain(|&operand| {
             let count = std::mem::take(&mut self.marks[operand as usize]) as usize;
-            count >= nodes.len() || (count >= 3 && count * SPARSEST_SHARED >= nodes.len() && dag.node(operand).range.is_finite())
+            count >= nodes.len()
+                || (count >= 3
+                    && count * SPARSEST_SHARED >= nodes.len()
+                    && dag.node(operand).range.is_finite())
         });
         shared.iter().zip(1..).for_each(|(&operand, place)| self.marks[operand as usize] = place);
         let marks = &self.marks;
-        let result = body(&shared, &|term| (marks[term.a as usize] as usize).checked_sub(1).filter(|_| term.b == NONE));
+        let result = body(&shared, &|term| {
+            (marks[term.a as usize] as usize).checked_sub(1).filter(|_| term.b == NONE)
+        });
         shared.iter().for_each(|&operand| self.marks[operand as usize] = 0);
         result
     }
 
     /// Splits sums by their number of terms, if that varies much.
     pub fn split_ragged(&mut self, dag: &Dag, nodes: Vec<Index>) -> Vec<Vec<Index>> {
-        let is_even = |lengths: &[usize]| lengths.iter().sum::<usize>() <= lengths.len() * (lengths.iter().min().unwrap_or(&0) + 2);
+        let is_even = |lengths: &[usize]| {
+            lengths.iter().sum::<usize>()
+                <= lengths.len() * (lengths.iter().min().unwrap_or(&0) + 2)
+        };
         if is_even(&nodes.iter().map(|&node| dag.terms(node).len()).collect::<Vec<_>>()) {
             return vec![nodes];
         }
         let lengths: Vec<usize> = self.with_shared(dag, &nodes, |_, place| {
-            nodes.iter().map(|&node| dag.terms(node).iter().filter(|term| place(term).is_none()).count()).collect()
+            nodes
+                .iter()
+                .map(|&node| dag.terms(node).iter().filter(|term| place(term).is_none()).count())
+                .collect()
         });
         if is_even(&lengths) {
             return vec![nodes];
         }
         let mut rows: Vec<(usize, Index)> = lengths.into_iter().zip(nodes).collect();
         rows.sort_unstable();
-        rows.chunk_by(|a, b| a.0 == b.0).map(|rows| rows.iter().map(|row| row.1).collect()).collect()
+        rows.chunk_by(|a, b| a.0 == b.0)
+            .map(|rows| rows.iter().map(|row| row.1).collect())
+            .collect()
     }
 
     /// No columns means that the nodes are better run one by one.
@@ -92,17 +110,27 @@ impl ColumnFinder {
             Kind::Block(_) => Columns::default(),
             Kind::LogSumExp if arity >= (4 * nodes.len()).max(8) => Columns::default(),
             Kind::Sum if nodes.len() == 1 || (nodes.len() < 4 && arity > 16) => Columns::default(),
-            Kind::Sum => self.with_shared(dag, nodes, |shared, place| align(dag, nodes, shared, place)),
+            Kind::Sum => {
+                self.with_shared(dag, nodes, |shared, place| align(dag, nodes, shared, place))
+            }
             _ => {
-                let operands = |k: usize| compact(nodes.iter().map(|&node| dag.terms(node)[k].a).collect());
-                let full = (0..arity).map(|k| Column { weights: Vec::new(), a: operands(k), b: Vec::new() }).collect();
+                let operands =
+                    |k: usize| compact(nodes.iter().map(|&node| dag.terms(node)[k].a).collect());
+                let full = (0..arity)
+                    .map(|k| Column { weights: Vec::new(), a: operands(k), b: Vec::new() })
+                    .collect();
                 Columns { full, rest: Vec::new() }
             }
         }
     }
 }
 
-fn align(dag: &Dag, nodes: &[Index], shared: &[Index], place: &dyn Fn(&Term) -> Option<usize>) -> Columns {
+fn align(
+    dag: &Dag,
+    nodes: &[Index],
+    shared: &[Index],
+    place: &dyn Fn(&Term) -> Option<usize>,
+) -> Columns {
     let mut shared_weights = vec![vec![0.0; nodes.len()]; shared.len()];
     let mut families: FxHashMap<(u32, u32), Family> = FxHashMap::default();
     let mut others: Vec<Vec<(u32, Term)>> = Vec::new();
@@ -125,7 +153,11 @@ fn align(dag: &Dag, nodes: &[Index], shared: &[Index], place: &dyn Fn(&Term) -> 
             family.used_in_row += 1;
         }
     }
-    let shared = shared.iter().zip(shared_weights).map(|(&a, weights)| Column { weights: compact(weights), a: vec![a], b: Vec::new() });
+    let shared = shared.iter().zip(shared_weights).map(|(&a, weights)| Column {
+        weights: compact(weights),
+        a: vec![a],
+        b: Vec::new(),
+    });
     let mut columns = Columns { full: shared.collect(), rest: Vec::new() };
     for entries in others {
         if entries.len() < nodes.len() {

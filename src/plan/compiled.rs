@@ -35,11 +35,23 @@ impl Compiled {
     }
 
     /// As [`new`](Compiled::new), for inputs that may be huge, infinite or NaN.
-    pub fn for_any_input(function: Arc<Traceable>, point: &[f64], optimise: bool) -> Result<Arc<Compiled>> {
-        Compiled::with_options(function, point, Options { optimise, bounded_inputs: false, ..Options::default() })
+    pub fn for_any_input(
+        function: Arc<Traceable>,
+        point: &[f64],
+        optimise: bool,
+    ) -> Result<Arc<Compiled>> {
+        Compiled::with_options(
+            function,
+            point,
+            Options { optimise, bounded_inputs: false, ..Options::default() },
+        )
     }
 
-    pub fn with_options(function: Arc<Traceable>, point: &[f64], options: Options) -> Result<Arc<Compiled>> {
+    pub fn with_options(
+        function: Arc<Traceable>,
+        point: &[f64],
+        options: Options,
+    ) -> Result<Arc<Compiled>> {
         let graph = graph::record(point, &*function)?;
         let (prints, is_guarded) = (graph.prints, !graph.flags[Flag::Guard as usize].is_empty());
         let first = Variant { tape: Arc::new(plan(graph, options)), prints };
@@ -74,7 +86,10 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(compiled: &Arc<Compiled>) -> Runner {
-        let first = Variant { tape: Workspace::new(compiled.first.tape.clone()), prints: compiled.first.prints };
+        let first = Variant {
+            tape: Workspace::new(compiled.first.tape.clone()),
+            prints: compiled.first.prints,
+        };
         Runner { compiled: compiled.clone(), variants: vec![first] }
     }
 
@@ -85,7 +100,9 @@ impl Runner {
     /// The target, which is -inf at a rejected point, and its gradient. An error is fatal.
     #[inline]
     pub fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64> {
-        Ok(self.run(point, |workspace| workspace.gradient(point, gradient))?.unwrap_or(f64::NEG_INFINITY))
+        Ok(self
+            .run(point, |workspace| workspace.gradient(point, gradient))?
+            .unwrap_or(f64::NEG_INFINITY))
     }
 
     /// Writes the outputs, or says that the point is rejected. An error is fatal.
@@ -95,8 +112,14 @@ impl Runner {
     }
 
     #[inline]
-    fn run(&mut self, point: &[f64], mut pass: impl FnMut(&mut Workspace) -> Outcome) -> Result<Option<f64>> {
-        if self.compiled.options.bounded_inputs && !point.iter().fold(true, |all, x| all & (x.abs() <= LARGEST_INPUT)) {
+    fn run(
+        &mut self,
+        point: &[f64],
+        mut pass: impl FnMut(&mut Workspace) -> Outcome,
+    ) -> Result<Option<f64>> {
+        if self.compiled.options.bounded_inputs
+            && !point.iter().fold(true, |all, x| all & (x.abs() <= LARGEST_INPUT))
+        {
             return Ok(None);
         }
         let outcome = pass(&mut self.variants[0].tape);
@@ -108,7 +131,12 @@ impl Runner {
 
     /// What a run comes to that raised a flag, or that should have printed.
     #[cold]
-    fn settle(&mut self, point: &[f64], mut outcome: Outcome, pass: &mut dyn FnMut(&mut Workspace) -> Outcome) -> Result<Option<f64>> {
+    fn settle(
+        &mut self,
+        point: &[f64],
+        mut outcome: Outcome,
+        pass: &mut dyn FnMut(&mut Workspace) -> Outcome,
+    ) -> Result<Option<f64>> {
         let mut tried = 0;
         while outcome.flags[Flag::Guard as usize] && tried + 1 < self.variants.len() {
             tried += 1;
@@ -119,7 +147,10 @@ impl Runner {
             let graph = graph::record(point, &*self.compiled.function)?;
             let prints = graph.prints;
             self.variants.truncate(MOST_VARIANTS - 1);
-            self.variants.push(Variant { tape: Workspace::new(Arc::new(plan(graph, self.compiled.options))), prints });
+            self.variants.push(Variant {
+                tape: Workspace::new(Arc::new(plan(graph, self.compiled.options))),
+                prints,
+            });
             tried = self.variants.len() - 1;
             outcome = pass(&mut self.variants[tried].tape);
         }

@@ -100,17 +100,40 @@ impl Dag {
         self.terms(index).iter().flat_map(Term::factors)
     }
 
-    pub fn add(&mut self, kind: Kind, site: u32, shift: f64, terms: &[Term], range: Range) -> Index {
-        self.nodes.push(Node { kind, site, shift, range, first_term: self.terms.len() as u32, term_count: terms.len() as u32 });
+    pub fn add(
+        &mut self,
+        kind: Kind,
+        site: u32,
+        shift: f64,
+        terms: &[Term],
+        range: Range,
+    ) -> Index {
+        self.nodes.push(Node {
+            kind,
+            site,
+            shift,
+            range,
+            first_term: self.terms.len() as u32,
+            term_count: terms.len() as u32,
+        });
         self.terms.extend_from_slice(terms);
         self.nodes.len() as Index - 1
     }
 
     /// As [`add`](Dag::add), unless an equal node is there already.
-    pub fn intern(&mut self, kind: Kind, site: u32, shift: f64, terms: &[Term], range: Range) -> Index {
+    pub fn intern(
+        &mut self,
+        kind: Kind,
+        site: u32,
+        shift: f64,
+        terms: &[Term],
+        range: Range,
+    ) -> Index {
         let mut hasher = FxHasher::default();
         (kind, shift.to_bits()).hash(&mut hasher);
-        terms.iter().for_each(|term| (term.weight.to_bits(), u64::from(term.a) << 32 | u64::from(term.b)).hash(&mut hasher));
+        terms.iter().for_each(|term| {
+            (term.weight.to_bits(), u64::from(term.a) << 32 | u64::from(term.b)).hash(&mut hasher)
+        });
         let (hash, Dag { nodes, terms: all_terms, interner }) = (hasher.finish(), &mut *self);
         let found = interner.find(hash, |index| {
             let node = &nodes[index as usize];
@@ -131,7 +154,8 @@ impl Dag {
     /// Rewrites a sum with no more terms than it had, and no shift. Nothing may be interned after.
     pub fn shorten(&mut self, index: Index, terms: &[Term]) {
         let node = &mut self.nodes[index as usize];
-        self.terms[node.first_term as usize..][..node.term_count as usize][..terms.len()].copy_from_slice(terms);
+        self.terms[node.first_term as usize..][..node.term_count as usize][..terms.len()]
+            .copy_from_slice(terms);
         (node.term_count, node.shift) = (terms.len() as u32, 0.0);
     }
 }

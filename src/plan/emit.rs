@@ -15,7 +15,10 @@ use super::runs::{Stretch, first_run, runs, stretches};
 use super::schedule::{Batch, has_step};
 use crate::graph::Store;
 use crate::ops::{Binary, Primitive, Unary};
-use crate::tape::{BlockCall, Column, Factors, Instruction, Mode, Operand, PADDING, Product, Slot, Space, Stage, Step, Term, padded};
+use crate::tape::{
+    BlockCall, Column, Factors, Instruction, Mode, Operand, PADDING, Product, Slot, Space, Stage,
+    Step, Term, padded,
+};
 
 /// Rough times, forward and reverse together, in tenths of a nanosecond.
 mod cost {
@@ -51,21 +54,44 @@ pub(super) fn emit(
     free: &mut Free,
     wants_partials: bool,
 ) -> (Stage, Vec<Range<Slot>>) {
-    let (slots, times, gathered) = (vec![NONE; dag.len()], vec![0; dag.len()], FxHashMap::default());
-    let mut emitter = Emitter { store, dag, free, wants_partials, slots, times, time: 0, gathered, stage: Stage::default() };
+    let (slots, times, gathered) =
+        (vec![NONE; dag.len()], vec![0; dag.len()], FxHashMap::default());
+    let mut emitter = Emitter {
+        store,
+        dag,
+        free,
+        wants_partials,
+        slots,
+        times,
+        time: 0,
+        gathered,
+        stage: Stage::default(),
+    };
     for batch in batches {
         match batch {
             Batch::Rows { nodes, columns } => emitter.rows(&nodes, columns),
             Batch::Scalars { in_order, by_slot } => {
-                by_slot.into_iter().for_each(|node| emitter.slots[node as usize] = emitter.scalar_slots(1));
+                by_slot
+                    .into_iter()
+                    .for_each(|node| emitter.slots[node as usize] = emitter.scalar_slots(1));
                 in_order.into_iter().for_each(|node| emitter.scalar(node));
             }
         }
     }
     emitter.stage.target = roots.target.map(|node| emitter.slot(node));
     emitter.stage.flags = roots.flags.map(|flag| flag.map(|node| emitter.slot(node)));
-    let width = |node| if let Kind::Block(number) = dag.node(node).kind { store.block(number).outputs() as u32 } else { 1 };
-    let exports = roots.exports.iter().map(|&node| emitter.slot(node)..emitter.slot(node) + width(node)).collect();
+    let width = |node| {
+        if let Kind::Block(number) = dag.node(node).kind {
+            store.block(number).outputs() as u32
+        } else {
+            1
+        }
+    };
+    let exports = roots
+        .exports
+        .iter()
+        .map(|&node| emitter.slot(node)..emitter.slot(node) + width(node))
+        .collect();
     (emitter.stage, exports)
 }
 
@@ -99,7 +125,10 @@ impl Emitter<'_> {
                 Kind::Output(k) => self.slot(self.dag.terms(node)[0].a) + k,
                 _ => {
                     let out = self.scalar_slots(1);
-                    push_step(&mut self.stage.setup, Step::Constant { out, value: self.dag.node(node).shift });
+                    push_step(
+                        &mut self.stage.setup,
+                        Step::Constant { out, value: self.dag.node(node).shift },
+                    );
                     out
                 }
             };
@@ -128,7 +157,11 @@ impl Emitter<'_> {
 
     /// The operand of a column: one node for all the rows, or one each.
     fn operand(&mut self, nodes: &[Index]) -> Operand {
-        if let [node] = nodes { Operand::same(self.slot(*node)) } else { Operand::each(self.consecutive(nodes)) }
+        if let [node] = nodes {
+            Operand::same(self.slot(*node))
+        } else {
+            Operand::each(self.consecutive(nodes))
+        }
     }
 
     /// The first of consecutive slots that hold these nodes' values, gathered there if need be.
@@ -157,17 +190,26 @@ impl Emitter<'_> {
 
     fn in_place(&self, sources: &[Slot]) -> Option<Slot> {
         let run = first_run(sources);
-        if run.source.each && run.len as usize == sources.len() { Some(sources[0]) } else { self.gathered.get(sources).copied() }
+        if run.source.each && run.len as usize == sources.len() {
+            Some(sources[0])
+        } else {
+            self.gathered.get(sources).copied()
+        }
     }
 
     fn is_quicker_as_vectors(&mut self, nodes: &[Index], columns: &Columns) -> bool {
         let len = nodes.len();
-        let mut as_vectors = cost::INSTRUCTION + columns.full.len() * (cost::COLUMN + len * cost::VECTOR_ROW);
+        let mut as_vectors =
+            cost::INSTRUCTION + columns.full.len() * (cost::COLUMN + len * cost::VECTOR_ROW);
         as_vectors += columns.rest.len() * cost::SCALAR_TERM;
         for factors in columns.full.iter().flat_map(|column| [&column.a, &column.b]) {
             if factors.len() > 1 && !self.all_constant(factors) {
                 let sources = self.slots_of(factors);
-                as_vectors += if self.in_place(&sources).is_none() { cost::INSTRUCTION + len * cost::GATHERED_ROW } else { 0 };
+                as_vectors += if self.in_place(&sources).is_none() {
+                    cost::INSTRUCTION + len * cost::GATHERED_ROW
+                } else {
+                    0
+                };
             }
         }
         let terms: usize = nodes.iter().map(|&node| self.dag.terms(node).len()).sum();
@@ -176,12 +218,18 @@ impl Emitter<'_> {
                 let row_cost = |&node: &Index| {
                     let terms = self.terms(0, node);
                     let (stretches, singles) = stretches(&terms, false);
-                    stretches.len() * 2 * cost::COLUMN + terms.len() * cost::VECTOR_ROW + singles.len() * cost::SCALAR_TERM
+                    stretches.len() * 2 * cost::COLUMN
+                        + terms.len() * cost::VECTOR_ROW
+                        + singles.len() * cost::SCALAR_TERM
                 };
                 nodes.iter().map(row_cost).sum()
             }
-            Kind::Sum | Kind::Primitive(Primitive::Select | Primitive::Outside) => terms * cost::SCALAR_TERM,
-            Kind::Primitive(Primitive::Unary(Unary::Inv | Unary::Sqrt) | Primitive::Binary(Binary::Divide)) => 2 * len * cost::SCALAR_TERM,
+            Kind::Sum | Kind::Primitive(Primitive::Select | Primitive::Outside) => {
+                terms * cost::SCALAR_TERM
+            }
+            Kind::Primitive(
+                Primitive::Unary(Unary::Inv | Unary::Sqrt) | Primitive::Binary(Binary::Divide),
+            ) => 2 * len * cost::SCALAR_TERM,
             _ => (len - 1) * cost::SCALAR_FUNCTION,
         };
         as_vectors < as_scalars
@@ -194,7 +242,9 @@ impl Emitter<'_> {
         }
         let out = self.vector_slots(len);
         nodes.iter().zip(out..).for_each(|(&node, slot)| self.slots[node as usize] = slot);
-        if has_step(kind) && (columns.full.is_empty() || !self.is_quicker_as_vectors(nodes, &columns)) {
+        if has_step(kind)
+            && (columns.full.is_empty() || !self.is_quicker_as_vectors(nodes, &columns))
+        {
             return nodes.iter().for_each(|&node| self.scalar(node));
         }
         if kind == Kind::Sum {
@@ -203,13 +253,25 @@ impl Emitter<'_> {
         if columns.full.is_empty() {
             return nodes.iter().for_each(|&node| self.log_sum_exp_along(node));
         }
-        let operands = columns.full.iter().map(|column| self.operand(&column.a)).collect::<Vec<_>>();
+        let operands =
+            columns.full.iter().map(|column| self.operand(&column.a)).collect::<Vec<_>>();
         let partials = self.vector_slots(padded(len) * operands.len() as u32);
         let varies = |k: &usize| self.wants_partials && !self.all_constant(&columns.full[*k].a);
         self.stage.forward.push(match kind {
             Kind::Primitive(primitive) => {
-                let wanted = (0..operands.len()).filter(varies).filter(|&k| primitive.has_slope(k)).map(|k| 1 << k).sum();
-                Instruction::Map { primitive, out, len, operands: operands.into(), partials, wanted }
+                let wanted = (0..operands.len())
+                    .filter(varies)
+                    .filter(|&k| primitive.has_slope(k))
+                    .map(|k| 1 << k)
+                    .sum();
+                Instruction::Map {
+                    primitive,
+                    out,
+                    len,
+                    operands: operands.into(),
+                    partials,
+                    wanted,
+                }
             }
             _ => Instruction::LogSumExp { out, len, operands, partials },
         });
@@ -227,7 +289,14 @@ impl Emitter<'_> {
         let outputs = block.outputs() as u32;
         let out = self.vector_slots(outputs);
         self.slots[node as usize] = out;
-        self.stage.forward.push(Instruction::Block(BlockCall { block, input, inputs, out, outputs, state: self.free.block_state }));
+        self.stage.forward.push(Instruction::Block(BlockCall {
+            block,
+            input,
+            inputs,
+            out,
+            outputs,
+            state: self.free.block_state,
+        }));
         self.free.block_state += 1;
     }
 
@@ -238,15 +307,22 @@ impl Emitter<'_> {
     }
 
     fn combine(&mut self, out: Slot, nodes: &[Index], columns: Columns) {
-        let shift = self.constants(&compact(nodes.iter().map(|&node| self.dag.node(node).shift).collect()));
+        let shift =
+            self.constants(&compact(nodes.iter().map(|&node| self.dag.node(node).shift).collect()));
         let column = |column: columns::Column| Column {
             weight: self.constants(&column.weights),
             a: self.operand(&column.a),
             b: (!column.b.is_empty()).then(|| self.operand(&column.b)),
         };
         let full = columns.full.into_iter().map(column).collect();
-        self.stage.forward.push(Instruction::Combine { out, len: nodes.len() as u32, shift, columns: full });
-        let rest: Vec<Term> = columns.rest.into_iter().map(|(row, term)| self.term(out + row, term)).collect();
+        self.stage.forward.push(Instruction::Combine {
+            out,
+            len: nodes.len() as u32,
+            shift,
+            columns: full,
+        });
+        let rest: Vec<Term> =
+            columns.rest.into_iter().map(|(row, term)| self.term(out + row, term)).collect();
         let (stretches, singles) = stretches(&rest, true);
         stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Add));
         if !singles.is_empty() {
@@ -255,14 +331,23 @@ impl Emitter<'_> {
     }
 
     fn term(&mut self, to: Slot, term: dag::Term) -> Term {
-        Term { to, a: self.slot(term.a), b: if term.b == NONE { self.one() } else { self.slot(term.b) }, weight: term.weight }
+        Term {
+            to,
+            a: self.slot(term.a),
+            b: if term.b == NONE { self.one() } else { self.slot(term.b) },
+            weight: term.weight,
+        }
     }
 
     /// A sum's terms. Those of a long one are ordered so that stretches show.
     fn terms(&mut self, to: Slot, node: Index) -> Vec<Term> {
         let dag = self.dag;
         let site = |factor: Index| if factor == NONE { NONE } else { dag.node(factor).site };
-        let mut terms: Vec<_> = dag.terms(node).iter().map(|&term| ((site(term.a), site(term.b)), self.term(to, term))).collect();
+        let mut terms: Vec<_> = dag
+            .terms(node)
+            .iter()
+            .map(|&term| ((site(term.a), site(term.b)), self.term(to, term)))
+            .collect();
         terms.sort_by_key(|&(sites, term)| (sites, term.a == term.b, term.a, term.b));
         terms.into_iter().map(|(_, term)| term).collect()
     }
@@ -277,7 +362,13 @@ impl Emitter<'_> {
             factors = factors.times(Space::Values, b);
         }
         let (to, len) = (Space::Values.at(terms[0].to), terms.len() as u32);
-        self.stage.forward.push(Instruction::Product(Product { to, mode, len, factors, masked: false }));
+        self.stage.forward.push(Instruction::Product(Product {
+            to,
+            mode,
+            len,
+            factors,
+            masked: false,
+        }));
     }
 
     fn scalar(&mut self, node: Index) {
@@ -293,7 +384,10 @@ impl Emitter<'_> {
         let out = self.slots[node as usize];
         let Kind::Primitive(primitive) = kind else { return self.sum(out, node) };
         let mut operands = [0; 3];
-        operands.iter_mut().zip(dag.operands(node)).for_each(|(slot, operand)| *slot = self.slot(operand));
+        operands
+            .iter_mut()
+            .zip(dag.operands(node))
+            .for_each(|(slot, operand)| *slot = self.slot(operand));
         let [a, b, _] = operands;
         let step = match primitive {
             Primitive::Unary(op) => Step::Unary { op, out, a, partial: self.scalar_slots(1) },
@@ -310,7 +404,13 @@ impl Emitter<'_> {
         let (stretches, singles) = if self.dag.terms(node).len() < 8 {
             // What was computed last goes last, so that a recurrence waits for the least.
             let time = |factor: Index| self.times.get(factor as usize).copied().unwrap_or(0);
-            let in_order = |&term: &dag::Term| if term.b != NONE && time(term.a) > time(term.b) { dag::Term { a: term.b, b: term.a, ..term } } else { term };
+            let in_order = |&term: &dag::Term| {
+                if term.b != NONE && time(term.a) > time(term.b) {
+                    dag::Term { a: term.b, b: term.a, ..term }
+                } else {
+                    term
+                }
+            };
             let mut terms: Vec<dag::Term> = self.dag.terms(node).iter().map(in_order).collect();
             terms.sort_by_key(|term| time(term.a).max(time(term.b)));
             (Vec::new(), terms.into_iter().map(|term| self.term(out, term)).collect())
@@ -320,13 +420,24 @@ impl Emitter<'_> {
         };
         let (first, rest) = match singles[..] {
             [] => (Step::Constant { out, value: shift }, 0),
-            [x, y, ..] if shift == 0.0 && (x.b, y.b) == (one, one) => (Step::Pair { out, a: x.a, b: y.a, weights: [x.weight, y.weight] }, 2),
-            [Term { a, b, weight, .. }, ..] if b == one => (Step::Affine { out, a, weight, shift }, 1),
+            [x, y, ..] if shift == 0.0 && (x.b, y.b) == (one, one) => {
+                (Step::Pair { out, a: x.a, b: y.a, weights: [x.weight, y.weight] }, 2)
+            }
+            [Term { a, b, weight, .. }, ..] if b == one => {
+                (Step::Affine { out, a, weight, shift }, 1)
+            }
             [Term { a, b, weight, .. }, ..] => (Step::Product { out, a, b, weight, shift }, 1),
         };
         push_step(&mut self.stage.forward, first);
         for &Term { a, b, weight, .. } in &singles[rest..] {
-            push_step(&mut self.stage.forward, if b == one { Step::AddTerm { out, a, weight } } else { Step::AddProduct { out, a, b, weight } });
+            push_step(
+                &mut self.stage.forward,
+                if b == one {
+                    Step::AddTerm { out, a, weight }
+                } else {
+                    Step::AddProduct { out, a, b, weight }
+                },
+            );
         }
         stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Total));
     }

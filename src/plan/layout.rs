@@ -39,8 +39,11 @@ fn ancestries(dag: &Dag) -> Vec<u32> {
     let mut ancestries = vec![0u32; dag.len()];
     for index in 0..dag.len() as Index {
         if !matches!(dag.node(index).kind, Kind::Import(_) | Kind::Constant) {
-            let inherited = dag.operands(index).fold(0u32, |sum, operand| sum.wrapping_add(ancestries[operand as usize]));
-            ancestries[index as usize] = (inherited.rotate_left(13) ^ dag.node(index).site).wrapping_mul(0x9E37_79B9);
+            let inherited = dag
+                .operands(index)
+                .fold(0u32, |sum, operand| sum.wrapping_add(ancestries[operand as usize]));
+            ancestries[index as usize] =
+                (inherited.rotate_left(13) ^ dag.node(index).site).wrapping_mul(0x9E37_79B9);
         }
     }
     ancestries
@@ -63,11 +66,18 @@ pub(super) fn arrange(mut batches: Vec<Batch>, dag: &Dag) -> Vec<Batch> {
             rank => (rank, 0),
         });
         *columns = finder.find(dag, nodes);
-        for factors in columns.full.iter().flat_map(|column| [&column.a, &column.b]).filter(|factors| factors.len() > 1) {
+        for factors in columns
+            .full
+            .iter()
+            .flat_map(|column| [&column.a, &column.b])
+            .filter(|factors| factors.len() > 1)
+        {
             ranks.place(factors.iter().copied(), false);
         }
         if columns.full.is_empty() && dag.node(nodes[0]).kind != Kind::Sum {
-            nodes.iter().for_each(|&node| ranks.place(dag.terms(node).iter().map(|term| term.a), true));
+            nodes
+                .iter()
+                .for_each(|&node| ranks.place(dag.terms(node).iter().map(|term| term.a), true));
         }
     }
     batches

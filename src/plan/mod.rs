@@ -61,8 +61,14 @@ pub fn plan(graph: Graph, options: Options) -> Tape {
         collapse::collapse(&mut nodes, &mut target);
     }
     let (inputs, has_gradient) = (nodes.inputs(), !target.terms.is_empty());
-    let mut partition = Partition::new(&nodes, target, flags, &results.outputs, options.largest_whole_graph);
-    let mut planner = Planner { options, has_gradient, exported: FxHashMap::default(), free: Free { slot: inputs as Slot + 1, block_state: 0 } };
+    let mut partition =
+        Partition::new(&nodes, target, flags, &results.outputs, options.largest_whole_graph);
+    let mut planner = Planner {
+        options,
+        has_gradient,
+        exported: FxHashMap::default(),
+        free: Free { slot: inputs as Slot + 1, block_state: 0 },
+    };
     let (mut shared, mut tiles) = (Vec::new(), Vec::new());
     while let Some(part) = partition.next(&mut nodes) {
         let first_free = planner.free.slot;
@@ -102,7 +108,11 @@ impl Planner {
     fn stage(&mut self, nodes: &Store, part: &Part) -> Stage {
         let import = |x: Real| {
             let is_input = x.node().is_some_and(|id| (id as usize) < nodes.inputs());
-            let range = if is_input && self.options.bounded_inputs { Range::new(-LARGEST_INPUT, LARGEST_INPUT) } else { Range::ANY };
+            let range = if is_input && self.options.bounded_inputs {
+                Range::new(-LARGEST_INPUT, LARGEST_INPUT)
+            } else {
+                Range::ANY
+            };
             (self.slot_of(nodes, x), range)
         };
         let (dag, roots, batches);
@@ -117,10 +127,13 @@ impl Planner {
             batches = plain::one_by_one(&dag);
         }
         let first = self.free.slot;
-        let (mut stage, exports) = emit::emit(nodes, &dag, &roots, batches, &mut self.free, self.has_gradient);
+        let (mut stage, exports) =
+            emit::emit(nodes, &dag, &roots, batches, &mut self.free, self.has_gradient);
         if self.has_gradient {
- reverse::derive(&mut stage, first..self.free.slot, nodes.inputs() as Slot, &exports);}
-        self.exported.extend(part.exports.iter().copied().zip(exports.iter().map(|slots| slots.start)));
+            reverse::derive(&mut stage, first..self.free.slot, nodes.inputs() as Slot, &exports);
+        }
+        self.exported
+            .extend(part.exports.iter().copied().zip(exports.iter().map(|slots| slots.start)));
         stage
     }
 }

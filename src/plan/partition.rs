@@ -39,7 +39,13 @@ pub(super) struct Partition {
 }
 
 impl Partition {
-    pub fn new(nodes: &Store, target: WeightedSum, flags: [Vec<Real>; FLAGS], outputs: &[Real], largest_whole: usize) -> Partition {
+    pub fn new(
+        nodes: &Store,
+        target: WeightedSum,
+        flags: [Vec<Real>; FLAGS],
+        outputs: &[Real],
+        largest_whole: usize,
+    ) -> Partition {
         let whole = Part { target, flags, exports: outputs.to_vec(), ..Part::default() };
         let mut sweep = Sweep::over(nodes, &whole, &[], usize::MAX);
         let (mut first, mut tiles) = (whole, Vec::new());
@@ -48,11 +54,16 @@ impl Partition {
             drop(sweep);
             sweep = Sweep::over(nodes, &first, &tiles, largest_whole / 2);
         }
-        let mut remaining = vec![0; nodes.page_of(nodes.count() as NodeId).map_or(0, |page| page + 1)];
+        let mut remaining =
+            vec![0; nodes.page_of(nodes.count() as NodeId).map_or(0, |page| page + 1)];
         for id in (nodes.inputs()..nodes.count()).filter(|&id| sweep.owners[id] != UNUSED) {
             remaining[nodes.page_of(id as NodeId).unwrap_or(0)] += 1;
         }
-        let mut parts: VecDeque<_> = sweep.shared_parts(nodes, first, largest_whole).into_iter().map(|part| (SHARED, part)).collect();
+        let mut parts: VecDeque<_> = sweep
+            .shared_parts(nodes, first, largest_whole)
+            .into_iter()
+            .map(|part| (SHARED, part))
+            .collect();
         parts.extend((1..SHARED).zip(tiles));
         Partition { owners: sweep.owners, parts, remaining, finished_pages: Vec::new() }
     }
@@ -62,13 +73,19 @@ impl Partition {
         self.finished_pages.drain(..).for_each(|page| nodes.release(page));
         let (owner, mut part) = self.parts.pop_front()?;
         if part.is_tile {
-            let (mut pending, mut operands): (Vec<NodeId>, _) = (part.roots().collect(), Vec::new());
+            let (mut pending, mut operands): (Vec<NodeId>, _) =
+                (part.roots().collect(), Vec::new());
             while let Some(id) = pending.pop() {
                 if self.owners[id as usize] == owner && id as usize >= nodes.inputs() {
                     self.owners[id as usize] = UNUSED;
                     part.nodes.push(id);
                     nodes.read(id, &mut operands);
-                    pending.extend(operands.iter().filter_map(|x| x.node()).filter(|&x| self.owners[x as usize] == owner));
+                    pending.extend(
+                        operands
+                            .iter()
+                            .filter_map(|x| x.node())
+                            .filter(|&x| self.owners[x as usize] == owner),
+                    );
                 }
             }
             part.nodes.sort_unstable();
@@ -97,11 +114,15 @@ fn deal(whole: &mut Part, size: usize, tile_size: usize) -> Vec<Part> {
     let mut ids: Vec<NodeId> = whole.target.terms.iter().map(|&(id, _)| id).chain(checks).collect();
     ids.sort_unstable();
     let count = (size / tile_size.max(1)).clamp(1, SHARED as usize - 1);
-    let starts: Vec<NodeId> = ids.iter().copied().step_by(ids.len().div_ceil(count).max(1)).collect();
+    let starts: Vec<NodeId> =
+        ids.iter().copied().step_by(ids.len().div_ceil(count).max(1)).collect();
     drop(ids);
-    let mut tiles: Vec<Part> = starts.iter().map(|_| Part { is_tile: true, ..Part::default() }).collect();
+    let mut tiles: Vec<Part> =
+        starts.iter().map(|_| Part { is_tile: true, ..Part::default() }).collect();
     let tile_of = |id: NodeId| starts.partition_point(|&start| start <= id) - 1;
-    for terms in std::mem::take(&mut whole.target.terms).chunk_by(|a, b| tile_of(a.0) == tile_of(b.0)) {
+    for terms in
+        std::mem::take(&mut whole.target.terms).chunk_by(|a, b| tile_of(a.0) == tile_of(b.0))
+    {
         tiles[tile_of(terms[0].0)].target.terms.extend_from_slice(terms);
     }
     for (flag, values) in whole.flags.iter_mut().enumerate() {
@@ -122,7 +143,11 @@ struct Sweep {
 impl Sweep {
     fn over(nodes: &Store, shared: &Part, tiles: &[Part], largest_tile: usize) -> Sweep {
         let count = nodes.count();
-        let mut sweep = Sweep { owners: vec![UNUSED; count], exported: vec![false; count], sizes: vec![0; 1 + tiles.len()] };
+        let mut sweep = Sweep {
+            owners: vec![UNUSED; count],
+            exported: vec![false; count],
+            sizes: vec![0; 1 + tiles.len()],
+        };
         shared.roots().for_each(|id| sweep.claim(id, SHARED));
         for (owner, tile) in (1..SHARED).zip(tiles) {
             tile.roots().for_each(|id| sweep.claim(id, owner));
@@ -139,7 +164,10 @@ impl Sweep {
             }
             let owner = sweep.owners[id];
             sweep.sizes[size(owner)] += operands.len();
-            operands.iter().filter_map(|x| x.node()).for_each(|operand| sweep.claim(operand, owner));
+            operands
+                .iter()
+                .filter_map(|x| x.node())
+                .for_each(|operand| sweep.claim(operand, owner));
         }
         sweep
     }
@@ -156,7 +184,8 @@ impl Sweep {
 
     /// Cuts the shared nodes into parts. The last takes over what is wanted of `whole`.
     fn shared_parts(&mut self, nodes: &Store, mut whole: Part, largest: usize) -> Vec<Part> {
-        let shared = (nodes.inputs() as NodeId..nodes.count() as NodeId).filter(|&id| self.owners[id as usize] == SHARED);
+        let shared = (nodes.inputs() as NodeId..nodes.count() as NodeId)
+            .filter(|&id| self.owners[id as usize] == SHARED);
         let mut parts = vec![Part::default()];
         let (mut size, mut start, mut operands) = (0, 0, Vec::new());
         let cuts = self.sizes[0] > largest;
@@ -168,13 +197,22 @@ impl Sweep {
                 }
                 nodes.read(id, &mut operands);
                 size += operands.len();
-                operands.iter().filter_map(|x| x.node()).filter(|&x| x < start).for_each(|x| self.exported[x as usize] = true);
+                operands
+                    .iter()
+                    .filter_map(|x| x.node())
+                    .filter(|&x| x < start)
+                    .for_each(|x| self.exported[x as usize] = true);
             }
             parts.last_mut().expect("there is always a part").nodes.push(id);
         }
         whole.roots().filter(|&id| id < start).for_each(|id| self.exported[id as usize] = true);
         for part in &mut parts {
-            part.exports = part.nodes.iter().filter(|&&id| self.exported[id as usize]).map(|&id| Real::from_node(id)).collect();
+            part.exports = part
+                .nodes
+                .iter()
+                .filter(|&&id| self.exported[id as usize])
+                .map(|&id| Real::from_node(id))
+                .collect();
         }
         let last = parts.last_mut().expect("there is always a part");
         (last.target, last.flags) = (whole.target, whole.flags);

@@ -4,9 +4,9 @@
 use rustc_hash::FxHashMap;
 
 use super::dag::{Dag, Index, Kind, NONE, Roots, Term};
-use super::schedule::Batch;
 use super::partition::Part;
 use super::range::Range;
+use super::schedule::Batch;
 use crate::graph::{Op, Real, Store};
 use crate::tape::Slot;
 
@@ -30,12 +30,17 @@ impl<F: Fn(Real) -> (Slot, Range)> Copier<F> {
     }
 
     fn sum(&mut self, shift: f64, terms: impl Iterator<Item = (Real, f64)>) -> Option<Index> {
-        let terms: Vec<Term> = terms.map(|(x, weight)| Term { weight, a: self.index(x), b: NONE }).collect();
+        let terms: Vec<Term> =
+            terms.map(|(x, weight)| Term { weight, a: self.index(x), b: NONE }).collect();
         Some(self.add(Kind::Sum, shift, &terms))
     }
 }
 
-pub(super) fn copy(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slot, Range)) -> (Dag, Roots) {
+pub(super) fn copy(
+    nodes: &Store,
+    part: &Part,
+    import: impl Fn(Real) -> (Slot, Range),
+) -> (Dag, Roots) {
     let mut copier = Copier { dag: Dag::new(), copies: FxHashMap::default(), import };
     let mut operands = Vec::new();
     for &id in &part.nodes {
@@ -45,7 +50,10 @@ pub(super) fn copy(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slot, R
         match op {
             Op::Subtract => terms[1].weight = -1.0,
             Op::Multiply => terms = vec![product(&terms)],
-            Op::Dot => terms = [terms[0]].into_iter().chain(terms[1..].chunks_exact(2).map(product)).collect(),
+            Op::Dot => {
+                terms =
+                    [terms[0]].into_iter().chain(terms[1..].chunks_exact(2).map(product)).collect()
+            }
             _ => {}
         }
         let kind = match op {
@@ -59,14 +67,24 @@ pub(super) fn copy(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slot, R
         copier.copies.insert(Real::from_node(id), index);
     }
     let roots = Roots {
-        target: copier.sum(part.target.constant, part.target.terms.iter().map(|&(id, weight)| (Real::from_node(id), weight))),
-        flags: part.flags.each_ref().map(|values| if values.is_empty() { None } else { copier.sum(0.0, values.iter().map(|&x| (x, 1.0))) }),
+        target: copier.sum(
+            part.target.constant,
+            part.target.terms.iter().map(|&(id, weight)| (Real::from_node(id), weight)),
+        ),
+        flags: part.flags.each_ref().map(|values| {
+            if values.is_empty() { None } else { copier.sum(0.0, values.iter().map(|&x| (x, 1.0))) }
+        }),
         exports: part.exports.iter().map(|&x| copier.index(x)).collect(),
     };
     (copier.dag, roots)
 }
 
 pub(super) fn one_by_one(dag: &Dag) -> Vec<Batch> {
-    let runs = |&index: &Index| !matches!(dag.node(index).kind, Kind::Import(_) | Kind::Constant | Kind::Output(_));
-    vec![Batch::Scalars { in_order: (0..dag.len() as Index).filter(runs).collect(), by_slot: Vec::new() }]
+    let runs = |&index: &Index| {
+        !matches!(dag.node(index).kind, Kind::Import(_) | Kind::Constant | Kind::Output(_))
+    };
+    vec![Batch::Scalars {
+        in_order: (0..dag.len() as Index).filter(runs).collect(),
+        by_slot: Vec::new(),
+    }]
 }

@@ -17,7 +17,11 @@ impl Range {
 
     /// An end that is NaN, from `inf - inf`, stands for no bound.
     pub fn new(low: f64, high: f64) -> Range {
-        Range { low: low.max(-INFINITY), high: high.min(INFINITY), may_be_nan: low.is_nan() || high.is_nan() }
+        Range {
+            low: low.max(-INFINITY),
+            high: high.min(INFINITY),
+            may_be_nan: low.is_nan() || high.is_nan(),
+        }
     }
 
     pub fn exactly(x: f64) -> Range {
@@ -46,13 +50,15 @@ impl Range {
     }
 
     fn hull(self, other: Range) -> Range {
-        Range::new(self.low.min(other.low), self.high.max(other.high)).or_nan(self.may_be_nan || other.may_be_nan)
+        Range::new(self.low.min(other.low), self.high.max(other.high))
+            .or_nan(self.may_be_nan || other.may_be_nan)
     }
 
     #[inline]
     pub fn plus(self, other: Range) -> Range {
         let opposed = (self.low + other.high).is_nan() || (self.high + other.low).is_nan();
-        Range::new(self.low + other.low, self.high + other.high).or_nan(self.may_be_nan || other.may_be_nan || opposed)
+        Range::new(self.low + other.low, self.high + other.high)
+            .or_nan(self.may_be_nan || other.may_be_nan || opposed)
     }
 
     /// Times a finite weight.
@@ -63,11 +69,20 @@ impl Range {
     }
 
     pub fn times(self, other: Range) -> Range {
-        let corners = [self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high];
+        let corners = [
+            self.low * other.low,
+            self.low * other.high,
+            self.high * other.low,
+            self.high * other.high,
+        ];
         let corners = corners.map(|x| if x.is_nan() { 0.0 } else { x });
-        let zero_times_infinity = (self.holds_zero() && !other.is_bounded()) || (other.holds_zero() && !self.is_bounded());
-        Range::new(corners.into_iter().fold(INFINITY, f64::min), corners.into_iter().fold(-INFINITY, f64::max))
-            .or_nan(self.may_be_nan || other.may_be_nan || zero_times_infinity)
+        let zero_times_infinity = (self.holds_zero() && !other.is_bounded())
+            || (other.holds_zero() && !self.is_bounded());
+        Range::new(
+            corners.into_iter().fold(INFINITY, f64::min),
+            corners.into_iter().fold(-INFINITY, f64::max),
+        )
+        .or_nan(self.may_be_nan || other.may_be_nan || zero_times_infinity)
     }
 
     pub fn squared(self) -> Range {
@@ -86,13 +101,23 @@ impl Range {
         match primitive {
             Primitive::Unary(op) => x[0].through(op).or_nan(!numbers),
             Primitive::Select => x[1].hull(x[2]),
-            Primitive::Outside => truth(false, numbers && x[1].high <= x[0].low && x[0].high <= x[2].low),
-            Primitive::Binary(Binary::Less) => truth(numbers && x[0].high < x[1].low, x[0].low >= x[1].high),
-            Primitive::Binary(Binary::LessOrEqual) => truth(numbers && x[0].high <= x[1].low, x[0].low > x[1].high),
-            Primitive::Binary(Binary::Equal) => truth(false, x[0].high < x[1].low || x[0].low > x[1].high),
+            Primitive::Outside => {
+                truth(false, numbers && x[1].high <= x[0].low && x[0].high <= x[2].low)
+            }
+            Primitive::Binary(Binary::Less) => {
+                truth(numbers && x[0].high < x[1].low, x[0].low >= x[1].high)
+            }
+            Primitive::Binary(Binary::LessOrEqual) => {
+                truth(numbers && x[0].high <= x[1].low, x[0].low > x[1].high)
+            }
+            Primitive::Binary(Binary::Equal) => {
+                truth(false, x[0].high < x[1].low || x[0].low > x[1].high)
+            }
             Primitive::Binary(Binary::Max | Binary::Min) => x[0].hull(x[1]),
             Primitive::Binary(Binary::LogSumExp) => Range::of_log_sum_exp(x.iter().copied()),
-            Primitive::Binary(Binary::Divide) => x[0].times(x[1].through(Unary::Inv)).or_nan(!numbers),
+            Primitive::Binary(Binary::Divide) => {
+                x[0].times(x[1].through(Unary::Inv)).or_nan(!numbers)
+            }
             Primitive::Binary(_) | Primitive::Special(_) => Range::ANY,
         }
     }
@@ -100,9 +125,23 @@ impl Range {
     /// The range of `op` on the numbers of this one. The bounds are loose where that is cheaper.
     fn through(self, op: Unary) -> Range {
         let Range { low, high, .. } = self;
-        let bounded_log = |low: f64| Range::new(if low > 0.0 { -746.0 } else { -INFINITY }, if high < INFINITY { 710.0 } else { INFINITY });
+        let bounded_log = |low: f64| {
+            Range::new(
+                if low > 0.0 { -746.0 } else { -INFINITY },
+                if high < INFINITY { 710.0 } else { INFINITY },
+            )
+        };
         match op {
-            Unary::Exp => Range::new(0.0, if high <= 0.0 { 1.0 } else if high < 700.0 { high.exp() * 1.01 } else { INFINITY }),
+            Unary::Exp => Range::new(
+                0.0,
+                if high <= 0.0 {
+                    1.0
+                } else if high < 700.0 {
+                    high.exp() * 1.01
+                } else {
+                    INFINITY
+                },
+            ),
             Unary::InvLogit | Unary::Phi => Range::new(0.0, 1.0),
             Unary::Tanh | Unary::Erf => Range::new(-1.0, 1.0),
             Unary::Sin | Unary::Cos => Range::new(-1.0, 1.0).or_nan(!self.is_bounded()),
@@ -111,8 +150,14 @@ impl Range {
             Unary::Sqrt => Range::new(low.max(0.0).sqrt(), high.max(0.0).sqrt()).or_nan(low < 0.0),
             Unary::Inv if !self.holds_zero() => Range::new(1.0 / high, 1.0 / low),
             Unary::Inv => Range::new(-INFINITY, INFINITY),
-            Unary::Log => Range { high: if high <= 1.0 { 0.0 } else { bounded_log(low).high }, ..bounded_log(low) }.or_nan(low < 0.0),
-            Unary::Log1p => Range { high: high.max(0.0), ..bounded_log(1.0 + low) }.or_nan(low < -1.0),
+            Unary::Log => Range {
+                high: if high <= 1.0 { 0.0 } else { bounded_log(low).high },
+                ..bounded_log(low)
+            }
+            .or_nan(low < 0.0),
+            Unary::Log1p => {
+                Range { high: high.max(0.0), ..bounded_log(1.0 + low) }.or_nan(low < -1.0)
+            }
             Unary::Log1pExp => Range::new(0.0, high.max(0.0) + 1.0),
             _ => Range::ANY,
         }

@@ -10,7 +10,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::ops::Primitive;
-use crate::tape::{Address, Column, Factors, Instruction, Mode, Operand, Product, Slot, Space, Stage, Step, Term, padded};
+use crate::tape::{
+    Address, Column, Factors, Instruction, Mode, Operand, Product, Slot, Space, Stage, Step, Term,
+    padded,
+};
 
 /// Two ranges to zero with less between them are zeroed as one.
 pub(super) const SHORTEST_GAP: usize = 64;
@@ -47,15 +50,29 @@ struct Reverser<'a> {
 /// `slots` are the stage's own, `one` holds 1, and later stages add to the adjoints of `exports`.
 pub(super) fn derive(stage: &mut Stage, slots: Range<Slot>, one: Slot, exports: &[Range<Slot>]) {
     let vector = |instruction: &Instruction| match instruction {
-        Instruction::Map { out, len, .. } | Instruction::Combine { out, len, .. } | Instruction::LogSumExp { out, len, .. } => Some((*out, *len)),
+        Instruction::Map { out, len, .. }
+        | Instruction::Combine { out, len, .. }
+        | Instruction::LogSumExp { out, len, .. } => Some((*out, *len)),
         Instruction::Gather { out, sources } => Some((*out, sources.len() as u32)),
         Instruction::Copy { out, runs } => Some((*out, runs.iter().map(|run| run.len).sum())),
         Instruction::Block(call) => Some((call.out, call.outputs)).filter(|_| call.outputs > 0),
         _ => None,
     };
-    let vectors = stage.forward.iter().filter_map(vector).map(|(out, len)| (out, Vector { len, ..Vector::default() })).collect();
+    let vectors = stage
+        .forward
+        .iter()
+        .filter_map(vector)
+        .map(|(out, len)| (out, Vector { len, ..Vector::default() }))
+        .collect();
     let uses = vec![Use::None; slots.len()];
-    let mut reverser = Reverser { first: slots.start, one, uses, vectors, constants: &stage.constants, instructions: Vec::new() };
+    let mut reverser = Reverser {
+        first: slots.start,
+        one,
+        uses,
+        vectors,
+        constants: &stage.constants,
+        instructions: Vec::new(),
+    };
     for instruction in &stage.setup {
         match instruction {
             &Instruction::Load { out, len, .. } => reverser.uses_of(out, len).fill(Use::Constant),
@@ -69,7 +86,11 @@ pub(super) fn derive(stage: &mut Stage, slots: Range<Slot>, one: Slot, exports: 
             _ => {}
         }
     }
-    exports.iter().cloned().chain(stage.target.map(|slot| slot..slot + 1)).for_each(|slots| reverser.add_to(slots.start, slots.len() as u32));
+    exports
+        .iter()
+        .cloned()
+        .chain(stage.target.map(|slot| slot..slot + 1))
+        .for_each(|slots| reverser.add_to(slots.start, slots.len() as u32));
     stage.forward.iter().rev().for_each(|instruction| reverser.reverse(instruction));
 
     for slot in slots.filter(|slot| reverser.uses[(slot - reverser.first) as usize] == Use::Added) {
@@ -84,20 +105,30 @@ pub(super) fn derive(stage: &mut Stage, slots: Range<Slot>, one: Slot, exports: 
 impl Reverser<'_> {
     /// Those of the slots that are the stage's own.
     fn uses_of(&mut self, slot: Slot, len: u32) -> &mut [Use] {
-        &mut self.uses[slot.saturating_sub(self.first) as usize..(slot + len).saturating_sub(self.first) as usize]
+        &mut self.uses[slot.saturating_sub(self.first) as usize
+            ..(slot + len).saturating_sub(self.first) as usize]
     }
 
     fn add_to(&mut self, slot: Slot, len: u32) {
-        self.uses_of(slot, len).iter_mut().filter(|used| **used == Use::None).for_each(|used| *used = Use::Added);
+        self.uses_of(slot, len)
+            .iter_mut()
+            .filter(|used| **used == Use::None)
+            .for_each(|used| *used = Use::Added);
     }
 
     fn is_constant(&mut self, slot: Slot, len: u32) -> bool {
-        slot == self.one || (slot >= self.first && self.uses_of(slot, len).iter().all(|&used| used == Use::Constant))
+        slot == self.one
+            || (slot >= self.first
+                && self.uses_of(slot, len).iter().all(|&used| used == Use::Constant))
     }
 
     /// Completes the adjoint of the scalar or whole vector that holds `slot`. False if it is zero.
     fn store(&mut self, slot: Slot) -> bool {
-        let found = self.vectors.range_mut(..=slot).next_back().filter(|(start, vector)| slot < **start + vector.len);
+        let found = self
+            .vectors
+            .range_mut(..=slot)
+            .next_back()
+            .filter(|(start, vector)| slot < **start + vector.len);
         let Some((&start, vector)) = found else { return self.uses_of(slot, 1) == [Use::Added] };
         if vector.stored {
             return true;
@@ -109,7 +140,13 @@ impl Reverser<'_> {
         }
         for factors in waiting {
             let mode = if std::mem::replace(&mut started, true) { Mode::Add } else { Mode::Assign };
-            self.instructions.push(Instruction::Product(Product { to: Space::Adjoints.at(start), mode, len, factors, masked: true }));
+            self.instructions.push(Instruction::Product(Product {
+                to: Space::Adjoints.at(start),
+                mode,
+                len,
+                factors,
+                masked: true,
+            }));
         }
         self.vectors.entry(start).or_default().stored = started;
         started
@@ -135,8 +172,15 @@ impl Reverser<'_> {
             Some(vector) if to.each && vector.len == len => vector.waiting.push(factors),
             _ => {
                 self.add_to(to.slot, width);
-                let (to, mode) = (Space::Adjoints.at(to.slot), if to.each { Mode::Add } else { Mode::Total });
-                self.instructions.push(Instruction::Product(Product { to, mode, len, factors, masked: true }));
+                let (to, mode) =
+                    (Space::Adjoints.at(to.slot), if to.each { Mode::Add } else { Mode::Total });
+                self.instructions.push(Instruction::Product(Product {
+                    to,
+                    mode,
+                    len,
+                    factors,
+                    masked: true,
+                }));
             }
         }
     }
@@ -178,15 +222,22 @@ impl Reverser<'_> {
             return;
         }
         match step {
-            Step::Affine { a, weight, .. } | Step::AddTerm { a, weight, .. } => self.term(Term { to, a, b: one, weight }),
-            Step::Product { a, b, weight, .. } | Step::AddProduct { a, b, weight, .. } => self.term(Term { to, a, b, weight }),
+            Step::Affine { a, weight, .. } | Step::AddTerm { a, weight, .. } => {
+                self.term(Term { to, a, b: one, weight })
+            }
+            Step::Product { a, b, weight, .. } | Step::AddProduct { a, b, weight, .. } => {
+                self.term(Term { to, a, b, weight })
+            }
             Step::Pair { a, b, weights, .. } => {
                 self.edge(b, weights[1], to, one);
                 self.edge(a, weights[0], to, one);
             }
-            Step::Unary { op, a, partial, .. } if Primitive::Unary(op).has_slope(0) => self.edge(a, 1.0, to, partial),
+            Step::Unary { op, a, partial, .. } if Primitive::Unary(op).has_slope(0) => {
+                self.edge(a, 1.0, to, partial)
+            }
             Step::Binary { op, .. } if !Primitive::Binary(op).has_slope(0) => {}
-            Step::Binary { a, b, partials, .. } | Step::Select { operands: [_, a, b], partials, .. } => {
+            Step::Binary { a, b, partials, .. }
+            | Step::Select { operands: [_, a, b], partials, .. } => {
                 self.edge(a, 1.0, to, partials);
                 self.edge(b, 1.0, to, partials + 1);
             }
@@ -194,18 +245,35 @@ impl Reverser<'_> {
         }
     }
 
-    fn through_partials(&mut self, out: Slot, len: u32, operands: &[Operand], partials: Slot, is_wanted: impl Fn(usize) -> bool) {
-        let wanted = (0..operands.len()).filter(|&k| is_wanted(k)).map(|k| (operands[k], partials + k as u32 * padded(len)));
+    fn through_partials(
+        &mut self,
+        out: Slot,
+        len: u32,
+        operands: &[Operand],
+        partials: Slot,
+        is_wanted: impl Fn(usize) -> bool,
+    ) {
+        let wanted = (0..operands.len())
+            .filter(|&k| is_wanted(k))
+            .map(|k| (operands[k], partials + k as u32 * padded(len)));
         if len == 1 && self.store(out) {
             wanted.for_each(|(operand, partial)| self.edge(operand.slot, 1.0, out, partial));
         } else if let Some(adjoint) = self.adjoint(out, len) {
-            wanted.for_each(|(operand, partials)| self.contribute(operand, len, adjoint.clone().times(Space::Values, Operand::each(partials))));
+            wanted.for_each(|(operand, partials)| {
+                self.contribute(
+                    operand,
+                    len,
+                    adjoint.clone().times(Space::Values, Operand::each(partials)),
+                )
+            });
         }
     }
 
     fn combine(&mut self, out: Slot, len: u32, columns: &[Column]) {
         let is_plain = |column: &Column| column.a.each && column.b.is_none();
-        let together = len <= SHORT_COLUMN && columns.iter().filter(|column| is_plain(column)).count() >= 4 && self.store(out);
+        let together = len <= SHORT_COLUMN
+            && columns.iter().filter(|column| is_plain(column)).count() >= 4
+            && self.store(out);
         let Some(adjoint) = self.adjoint(out, len) else { return };
         if together {
             let columns: Arc<[Column]> = columns.iter().copied().filter(is_plain).collect();
@@ -228,11 +296,19 @@ impl Reverser<'_> {
         if !self.store(to.slot) {
             return;
         }
-        let mut adjoint = Factors::new(factors.weight).times(Space::Adjoints, Operand { slot: to.slot, each: mode != Mode::Total });
-        let scalars = factors.scalars.iter().map(|&Address { space, slot }| (space, Operand::same(slot)));
+        let mut adjoint = Factors::new(factors.weight)
+            .times(Space::Adjoints, Operand { slot: to.slot, each: mode != Mode::Total });
+        let scalars =
+            factors.scalars.iter().map(|&Address { space, slot }| (space, Operand::same(slot)));
         let mut values = Vec::new();
-        for (space, operand) in scalars.chain(factors.vectors.iter().map(|&Address { space, slot }| (space, Operand::each(slot)))) {
-            if space == Space::Values { values.push(operand) } else { adjoint = adjoint.times(space, operand) }
+        for (space, operand) in scalars.chain(
+            factors.vectors.iter().map(|&Address { space, slot }| (space, Operand::each(slot))),
+        ) {
+            if space == Space::Values {
+                values.push(operand)
+            } else {
+                adjoint = adjoint.times(space, operand)
+            }
         }
         self.through_product(adjoint, len, values[0], values.get(1).copied());
     }
@@ -242,24 +318,33 @@ impl Reverser<'_> {
             Instruction::Steps(steps) => steps.iter().rev().for_each(|&step| self.step(step)),
             Instruction::Terms(terms) if self.store(terms[0].to) => {
                 // Neighbours often share a factor, whose adjoint each would have to wait for.
-                (0..terms.len().div_ceil(4)).flat_map(|i| terms[i..].iter().step_by(terms.len().div_ceil(4))).for_each(|&term| self.term(term));
+                (0..terms.len().div_ceil(4))
+                    .flat_map(|i| terms[i..].iter().step_by(terms.len().div_ceil(4)))
+                    .for_each(|&term| self.term(term));
             }
             Instruction::Product(product) => self.product(product),
             Instruction::Combine { out, len, columns, .. } => self.combine(*out, *len, columns),
             Instruction::Map { out, len, operands, partials, wanted, .. } if *wanted != 0 => {
                 self.through_partials(*out, *len, operands, *partials, |k| wanted >> k & 1 == 1);
             }
-            Instruction::LogSumExp { out, len, operands, partials } => self.through_partials(*out, *len, operands, *partials, |_| true),
+            Instruction::LogSumExp { out, len, operands, partials } => {
+                self.through_partials(*out, *len, operands, *partials, |_| true)
+            }
             &Instruction::LogSumExpAlong { out, len, input, partials } if self.store(out) => {
-                let factors = Factors::new(1.0).times(Space::Adjoints, Operand::same(out)).times(Space::Values, Operand::each(partials));
+                let factors = Factors::new(1.0)
+                    .times(Space::Adjoints, Operand::same(out))
+                    .times(Space::Values, Operand::each(partials));
                 self.contribute(Operand::each(input), len, factors);
             }
             Instruction::Gather { out, sources } if self.store(*out) => {
                 sources.iter().for_each(|&source| self.add_to(source, 1));
-                self.instructions.push(Instruction::ReverseGather { out: *out, sources: sources.clone() });
+                self.instructions
+                    .push(Instruction::ReverseGather { out: *out, sources: sources.clone() });
             }
             Instruction::Copy { out, runs } if self.store(*out) => {
-                runs.iter().for_each(|run| self.add_to(run.source.slot, if run.source.each { run.len } else { 1 }));
+                runs.iter().for_each(|run| {
+                    self.add_to(run.source.slot, if run.source.each { run.len } else { 1 })
+                });
                 self.instructions.push(Instruction::ReverseCopy { out: *out, runs: runs.clone() });
             }
             Instruction::Block(call) if call.outputs > 0 && self.store(call.out) => {

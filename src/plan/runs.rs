@@ -22,9 +22,16 @@ pub(super) fn stretches(mut terms: &[Term], to_each: bool) -> (Vec<Stretch<'_>>,
     let (mut stretches, mut singles) = (Vec::new(), Vec::new());
     while let [first, rest @ ..] = terms {
         let to = Operand { slot: first.to, each: to_each };
-        let factors = rest.first().and_then(|second| operand(first.a, second.a).zip(operand(first.b, second.b)));
+        let factors = rest
+            .first()
+            .and_then(|second| operand(first.a, second.a).zip(operand(first.b, second.b)));
         let len = factors.map_or(0, |(a, b)| {
-            (0..).zip(terms).take_while(|&(row, term)| (term.to, term.a, term.b) == (to.at(row), a.at(row), b.at(row))).count()
+            (0..)
+                .zip(terms)
+                .take_while(|&(row, term)| {
+                    (term.to, term.a, term.b) == (to.at(row), a.at(row), b.at(row))
+                })
+                .count()
         });
         if let Some((a, b)) = factors.filter(|_| len >= SHORTEST_STRETCH) {
             stretches.push(Stretch { terms: &terms[..len], a, b });
@@ -39,8 +46,14 @@ pub(super) fn stretches(mut terms: &[Term], to_each: bool) -> (Vec<Stretch<'_>>,
 
 /// The run that `slots` start with.
 pub(super) fn first_run(slots: &[Slot]) -> Run {
-    let source = slots.get(1).and_then(|&second| operand(slots[0], second)).unwrap_or(Operand::each(slots[0]));
-    Run { source, len: (0..).zip(slots).take_while(|&(row, &slot)| slot == source.at(row)).count() as u32 }
+    let source = slots
+        .get(1)
+        .and_then(|&second| operand(slots[0], second))
+        .unwrap_or(Operand::each(slots[0]));
+    Run {
+        source,
+        len: (0..).zip(slots).take_while(|&(row, &slot)| slot == source.at(row)).count() as u32,
+    }
 }
 
 /// All of `slots` as runs, if there are at most `most`.

@@ -74,20 +74,34 @@ pub(super) fn schedule(dag: &mut Dag, roots: &Roots) -> Vec<Batch> {
         group_of[index as usize] = group;
         members[group as usize].push(index);
         let needs = &mut needs[group as usize];
-        for needed in dag.operands(index).map(|operand| group_of[operand as usize]).filter(|&needed| needed != NONE) {
-            if !needs.iter().take(4).any(|&known| known == needed) && edges.insert((group, needed)) {
+        for needed in dag
+            .operands(index)
+            .map(|operand| group_of[operand as usize])
+            .filter(|&needed| needed != NONE)
+        {
+            if !needs.iter().take(4).any(|&known| known == needed) && edges.insert((group, needed))
+            {
                 needs.push(needed);
             }
         }
     }
 
     let (depths, finder) = (vec![0; dag.len()], ColumnFinder::default());
-    let mut scheduler = Scheduler { dag, group_of, component_of_group: vec![NONE; members.len()], depths, finder, batches: Vec::new() };
+    let mut scheduler = Scheduler {
+        dag,
+        group_of,
+        component_of_group: vec![NONE; members.len()],
+        depths,
+        finder,
+        batches: Vec::new(),
+    };
     for (number, groups) in (0..).zip(components(&needs)) {
         groups.iter().for_each(|&group| scheduler.component_of_group[group as usize] = number);
         let mut nodes = groups.iter().map(|&group| std::mem::take(&mut members[group as usize]));
         match groups[..] {
-            [group] if !edges.contains(&(group, group)) => scheduler.acyclic(nodes.next().unwrap_or_default()),
+            [group] if !edges.contains(&(group, group)) => {
+                scheduler.acyclic(nodes.next().unwrap_or_default())
+            }
             _ => scheduler.cyclic(number, nodes.flatten().collect()),
         }
     }
@@ -98,14 +112,18 @@ impl Scheduler<'_> {
     fn scalars(&mut self, nodes: &[Index]) {
         match self.batches.last_mut() {
             Some(Batch::Scalars { in_order, .. }) => in_order.extend(nodes),
-            _ => self.batches.push(Batch::Scalars { in_order: nodes.to_vec(), by_slot: Vec::new() }),
+            _ => {
+                self.batches.push(Batch::Scalars { in_order: nodes.to_vec(), by_slot: Vec::new() })
+            }
         }
     }
 
     fn acyclic(&mut self, nodes: Vec<Index>) {
         match self.dag.node(nodes[0]).kind {
             kind if nodes.len() == 1 && has_step(kind) => self.scalars(&nodes),
-            Kind::Sum => self.batches.extend(self.finder.split_ragged(self.dag, nodes).into_iter().map(Batch::rows)),
+            Kind::Sum => self
+                .batches
+                .extend(self.finder.split_ragged(self.dag, nodes).into_iter().map(Batch::rows)),
             _ => self.batches.push(Batch::rows(nodes)),
         }
     }
@@ -118,22 +136,35 @@ impl Scheduler<'_> {
     fn cyclic(&mut self, component: u32, mut nodes: Vec<Index>) {
         nodes.sort_unstable();
         for &node in &nodes {
-            let producer = |x: Index| if let Kind::Output(_) = self.dag.node(x).kind { self.dag.terms(x)[0].a } else { x };
+            let producer = |x: Index| {
+                if let Kind::Output(_) = self.dag.node(x).kind { self.dag.terms(x)[0].a } else { x }
+            };
             let inside = self.dag.operands(node).filter(|&x| self.is_in(component, x));
-            self.depths[node as usize] = inside.map(|x| 1 + self.depths[producer(x) as usize]).max().unwrap_or(0);
+            self.depths[node as usize] =
+                inside.map(|x| 1 + self.depths[producer(x) as usize]).max().unwrap_or(0);
         }
         let key = |&node: &Index| (self.depths[node as usize], self.group_of[node as usize]);
         nodes.sort_by_key(key);
-        let is_narrow = |batch: &[Index]| batch.len() < FEWEST_LANES && has_step(self.dag.node(batch[0]).kind);
-        let batches: Vec<(&[Index], bool)> = nodes.chunk_by(|a, b| key(a) == key(b)).map(|batch| (batch, is_narrow(batch))).collect();
-        let mut narrow: Vec<Index> = batches.iter().filter(|batch| batch.1).flat_map(|batch| batch.0).copied().collect();
+        let is_narrow =
+            |batch: &[Index]| batch.len() < FEWEST_LANES && has_step(self.dag.node(batch[0]).kind);
+        let batches: Vec<(&[Index], bool)> = nodes
+            .chunk_by(|a, b| key(a) == key(b))
+            .map(|batch| (batch, is_narrow(batch)))
+            .collect();
+        let mut narrow: Vec<Index> =
+            batches.iter().filter(|batch| batch.1).flat_map(|batch| batch.0).copied().collect();
         narrow.sort_unstable_by_key(|&node| (self.group_of[node as usize], node));
         let group_of = &self.group_of;
-        let groups: Vec<&[Index]> = narrow.chunk_by(|&a, &b| group_of[a as usize] == group_of[b as usize]).collect();
+        let groups: Vec<&[Index]> =
+            narrow.chunk_by(|&a, &b| group_of[a as usize] == group_of[b as usize]).collect();
         groups.into_iter().for_each(|group| self.hoist(component, group));
         self.batches.push(Batch::Scalars { in_order: Vec::new(), by_slot: narrow });
         for (batch, is_narrow) in batches {
-            if is_narrow { self.scalars(batch) } else { self.batches.push(Batch::rows(batch.to_vec())) }
+            if is_narrow {
+                self.scalars(batch)
+            } else {
+                self.batches.push(Batch::rows(batch.to_vec()))
+            }
         }
     }
 
@@ -145,7 +176,8 @@ impl Scheduler<'_> {
         let mut hoisted = Vec::new();
         for &index in group {
             let waits = |term: &&Term| term.factors().any(|factor| self.is_in(component, factor));
-            let (waiting, ready): (Vec<Term>, Vec<Term>) = self.dag.terms(index).iter().partition(waits);
+            let (waiting, ready): (Vec<Term>, Vec<Term>) =
+                self.dag.terms(index).iter().partition(waits);
             if ready.len() >= 2 {
                 let node = *self.dag.node(index);
                 let sum = self.dag.add(Kind::Sum, node.site, node.shift, &ready, super::Range::ANY);

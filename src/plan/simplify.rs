@@ -64,8 +64,17 @@ struct Simplifier {
     positions: Vec<u32>,
 }
 
-pub(super) fn simplify(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slot, Range)) -> (Dag, Roots) {
-    let mut this = Simplifier { dag: Dag::new(), entries: vec![Entry::default(); part.nodes.len()], site: 0, positions: Vec::new() };
+pub(super) fn simplify(
+    nodes: &Store,
+    part: &Part,
+    import: impl Fn(Real) -> (Slot, Range),
+) -> (Dag, Roots) {
+    let mut this = Simplifier {
+        dag: Dag::new(),
+        entries: vec![Entry::default(); part.nodes.len()],
+        site: 0,
+        positions: Vec::new(),
+    };
     let mut numbers: FxHashMap<NodeId, u32> = part.nodes.iter().copied().zip(0..).collect();
     // Counts a use, and swaps the node's id for the number of its entry.
     let mut local = |this: &mut Simplifier, x: Real| {
@@ -80,7 +89,8 @@ pub(super) fn simplify(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slo
         Real::from_node(number)
     };
 
-    let (mut ops, mut operands, mut read) = (Vec::with_capacity(part.nodes.len()), Vec::new(), Vec::new());
+    let (mut ops, mut operands, mut read) =
+        (Vec::with_capacity(part.nodes.len()), Vec::new(), Vec::new());
     for &id in &part.nodes {
         let (op, start) = (nodes.read(id, &mut read), operands.len());
         operands.extend(read.iter().map(|&x| local(&mut this, x)));
@@ -89,18 +99,32 @@ pub(super) fn simplify(nodes: &Store, part: &Part, import: impl Fn(Real) -> (Slo
         }
         ops.push((op, start..operands.len()));
     }
-    let target: Vec<_> = part.target.terms.iter().map(|&(id, weight)| (local(&mut this, Real::from_node(id)), weight)).collect();
-    let flags = part.flags.each_ref().map(|values| values.iter().map(|&x| (local(&mut this, x), 1.0)).collect::<Vec<_>>());
+    let target: Vec<_> = part
+        .target
+        .terms
+        .iter()
+        .map(|&(id, weight)| (local(&mut this, Real::from_node(id)), weight))
+        .collect();
+    let flags = part
+        .flags
+        .each_ref()
+        .map(|values| values.iter().map(|&x| (local(&mut this, x), 1.0)).collect::<Vec<_>>());
     let exports: Vec<Real> = part.exports.iter().map(|&x| local(&mut this, x)).collect();
 
     for (number, (op, range)) in ops.iter().enumerate().rev() {
         let passes_on = match op {
-            Op::Add | Op::Subtract | Op::Multiply | Op::Primitive(Primitive::Binary(Binary::Divide)) => this.entries[number].exact,
+            Op::Add
+            | Op::Subtract
+            | Op::Multiply
+            | Op::Primitive(Primitive::Binary(Binary::Divide)) => this.entries[number].exact,
             Op::Primitive(primitive) => *primitive != Primitive::Select && !primitive.has_slope(0),
             _ => false,
         };
         if passes_on {
-            operands[range.clone()].iter().filter_map(|x| x.node()).for_each(|x| this.entries[x as usize].exact = true);
+            operands[range.clone()]
+                .iter()
+                .filter_map(|x| x.node())
+                .for_each(|x| this.entries[x as usize].exact = true);
         }
     }
     for (number, (op, range)) in ops.into_iter().enumerate() {
@@ -167,16 +191,29 @@ impl Simplifier {
             }
             Op::LogSumExp => {
                 let terms = self.operands(x);
-                let range = Range::of_log_sum_exp(terms.iter().map(|term| self.dag.node(term.a).range));
-                Form::term(1.0, self.dag.intern(Kind::LogSumExp, self.site, 0.0, &terms, range), NONE)
+                let range =
+                    Range::of_log_sum_exp(terms.iter().map(|term| self.dag.node(term.a).range));
+                Form::term(
+                    1.0,
+                    self.dag.intern(Kind::LogSumExp, self.site, 0.0, &terms, range),
+                    NONE,
+                )
             }
             Op::Block(number) => {
                 let terms = self.operands(x);
-                Form::term(1.0, self.dag.intern(Kind::Block(number), self.site, 0.0, &terms, Range::ANY), NONE)
+                Form::term(
+                    1.0,
+                    self.dag.intern(Kind::Block(number), self.site, 0.0, &terms, Range::ANY),
+                    NONE,
+                )
             }
             Op::Output | Op::Input => {
                 let (block, k) = (self.operands(&x[..1]), x[1].known().unwrap_or(0.0) as u32);
-                Form::term(1.0, self.dag.intern(Kind::Output(k), self.site, 0.0, &block, Range::ANY), NONE)
+                Form::term(
+                    1.0,
+                    self.dag.intern(Kind::Output(k), self.site, 0.0, &block, Range::ANY),
+                    NONE,
+                )
             }
         }
     }
@@ -194,7 +231,11 @@ impl Simplifier {
     /// The form, or its node if its shift is too large to be added to others.
     #[inline]
     fn movable(&mut self, form: Form, k: usize) -> Form {
-        if form.shift.abs() >= LARGE_SHIFT && !form.terms.is_empty() { self.settle(form, self.operand_site(k)) } else { form }
+        if form.shift.abs() >= LARGE_SHIFT && !form.terms.is_empty() {
+            self.settle(form, self.operand_site(k))
+        } else {
+            form
+        }
     }
 
     #[inline]
@@ -215,7 +256,11 @@ impl Simplifier {
         let is_power_of_two = scale.to_bits() << 12 == 0 && form.terms.len() <= LONGEST_SCALED;
         let is_exact = is_power_of_two || (form.terms.len() == 1 && form.shift == 0.0);
         let stays_normal = |x: f64| (scale * x).is_normal() || (x == 0.0 && scale.is_normal());
-        if form.terms.is_empty() || (is_exact && stays_normal(form.shift) && form.terms.iter().all(|term| stays_normal(term.weight))) {
+        if form.terms.is_empty()
+            || (is_exact
+                && stays_normal(form.shift)
+                && form.terms.iter().all(|term| stays_normal(term.weight)))
+        {
             form.terms.iter_mut().for_each(|term| term.weight *= scale);
             form.shift *= scale;
             return form;
@@ -224,7 +269,11 @@ impl Simplifier {
             return Form::constant(0.0);
         }
         let node = self.node(form, self.operand_site(k));
-        if scale.is_finite() { Form::term(scale, node, NONE) } else { Form::term(1.0, node, self.dag.constant(scale)) }
+        if scale.is_finite() {
+            Form::term(scale, node, NONE)
+        } else {
+            Form::term(1.0, node, self.dag.constant(scale))
+        }
     }
 
     /// A form as `scale * node`, with a scale that is safe to multiply by another.
@@ -258,7 +307,8 @@ impl Simplifier {
             (_, Some(scale)) => self.scaled(a, scale, 0),
             (Some(scale), _) => self.scaled(b, scale, 1),
             _ => {
-                let ((first, a), (second, b)) = (self.factor(a, self.operand_site(0)), self.factor(b, self.operand_site(1)));
+                let ((first, a), (second, b)) =
+                    (self.factor(a, self.operand_site(0)), self.factor(b, self.operand_site(1)));
                 Form::term(first * second, a, b)
             }
         }
@@ -278,16 +328,21 @@ impl Simplifier {
 
     /// `x`, if the node is `sqrt(x)`.
     fn under_root(&self, node: Index) -> Option<Index> {
-        (self.dag.node(node).kind == Kind::Primitive(Primitive::Unary(Unary::Sqrt))).then(|| self.dag.terms(node)[0].a)
+        (self.dag.node(node).kind == Kind::Primitive(Primitive::Unary(Unary::Sqrt)))
+            .then(|| self.dag.terms(node)[0].a)
     }
 
     fn primitive(&mut self, primitive: Primitive, mut forms: SmallVec<[Form; 3]>) -> Form {
-        if let Some(x) = forms.iter().map(Form::known).collect::<Option<SmallVec<[f64; MOST_OPERANDS]>>>() {
+        if let Some(x) =
+            forms.iter().map(Form::known).collect::<Option<SmallVec<[f64; MOST_OPERANDS]>>>()
+        {
             return Form::constant(primitive.value(&x));
         }
         let is = |k: usize, x: f64| forms[k].known() == Some(x);
         let same_as = match primitive {
-            Primitive::Select => forms[0].known().map(|condition| if condition == 0.0 { 2 } else { 1 }),
+            Primitive::Select => {
+                forms[0].known().map(|condition| if condition == 0.0 { 2 } else { 1 })
+            }
             Primitive::Binary(Binary::LogSumExp) => (0..2).find(|k| is(1 - k, f64::NEG_INFINITY)),
             _ => None,
         };
@@ -304,16 +359,23 @@ impl Simplifier {
         {
             (scale, terms[0].a) = (0.5, inner);
         }
-        let ranges: SmallVec<[Range; 3]> = terms.iter().map(|term| self.dag.node(term.a).range).collect();
+        let ranges: SmallVec<[Range; 3]> =
+            terms.iter().map(|term| self.dag.node(term.a).range).collect();
         let range = Range::of(primitive, &ranges);
         match range.only_value() {
             Some(x) => Form::constant(scale * x),
-            None => Form::term(scale, self.dag.intern(Kind::Primitive(primitive), self.site, 0.0, &terms, range), NONE),
+            None => Form::term(
+                scale,
+                self.dag.intern(Kind::Primitive(primitive), self.site, 0.0, &terms, range),
+                NONE,
+            ),
         }
     }
 
     fn range(&self, form: &Form) -> Range {
-        form.terms.iter().fold(Range::exactly(form.shift), |total, term| total.plus(self.factors_range(term).scaled(term.weight)))
+        form.terms.iter().fold(Range::exactly(form.shift), |total, term| {
+            total.plus(self.factors_range(term).scaled(term.weight))
+        })
     }
 
     #[inline]
@@ -334,7 +396,10 @@ impl Simplifier {
             let term = form.terms[i];
             let position = &mut self.positions[term.a as usize];
             match form.terms[..kept].get_mut(*position as usize) {
-                Some(same) if (same.a, same.b) == (term.a, term.b) && (same.weight + term.weight).is_finite() => {
+                Some(same)
+                    if (same.a, same.b) == (term.a, term.b)
+                        && (same.weight + term.weight).is_finite() =>
+                {
                     same.weight += term.weight;
                 }
                 _ => {
@@ -384,7 +449,9 @@ impl Simplifier {
         let mut total = Form::constant(constant);
         for &(x, weight) in terms {
             let mut form = self.take(x);
-            if form.shift.abs() < LARGE_SHIFT && form.terms.iter().all(|term| (weight * term.weight).is_normal()) {
+            if form.shift.abs() < LARGE_SHIFT
+                && form.terms.iter().all(|term| (weight * term.weight).is_normal())
+            {
                 form.terms.iter_mut().for_each(|term| term.weight *= weight);
                 form.shift *= weight;
             } else {

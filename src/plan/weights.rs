@@ -20,7 +20,10 @@ pub(super) struct WeightedSum {
 
 impl WeightedSum {
     pub fn of(x: Real) -> WeightedSum {
-        WeightedSum { constant: x.known().unwrap_or(0.0), terms: x.node().map(|id| (id, 1.0)).into_iter().collect() }
+        WeightedSum {
+            constant: x.known().unwrap_or(0.0),
+            terms: x.node().map(|id| (id, 1.0)).into_iter().collect(),
+        }
     }
 
     /// Makes this the one node `op(x)` as a sum of its operands. False if that is not linear in
@@ -32,8 +35,13 @@ impl WeightedSum {
             Op::Add => self.add(Real::ONE, x[0]) && self.add(Real::ONE, x[1]),
             Op::Subtract => self.add(Real::ONE, x[0]) && self.add(-Real::ONE, x[1]),
             Op::Multiply => self.add(x[1], x[0]),
-            Op::Primitive(Primitive::Binary(Binary::Divide)) => x[1].known().is_some() && self.add(1.0 / x[1], x[0]),
-            Op::Dot => self.add(Real::ONE, x[0]) && x[1..].chunks_exact(2).all(|pair| self.add(pair[0], pair[1])),
+            Op::Primitive(Primitive::Binary(Binary::Divide)) => {
+                x[1].known().is_some() && self.add(1.0 / x[1], x[0])
+            }
+            Op::Dot => {
+                self.add(Real::ONE, x[0])
+                    && x[1..].chunks_exact(2).all(|pair| self.add(pair[0], pair[1]))
+            }
             _ => false,
         }
     }
@@ -58,7 +66,10 @@ pub(super) fn dissolve(nodes: &Store, target: Real) -> WeightedSum {
             && inner.terms.iter().all(|&(_, inner)| (weight * inner).is_normal() || inner == 0.0);
         if dissolves {
             result.constant += weight * inner.constant;
-            inner.terms.iter().for_each(|&(id, inner)| *pending.entry(id).or_default() += weight * inner);
+            inner
+                .terms
+                .iter()
+                .for_each(|&(id, inner)| *pending.entry(id).or_default() += weight * inner);
         } else {
             result.terms.push((id, weight));
         }

@@ -39,7 +39,10 @@ impl Extent {
         self.values(out, len);
         for column in columns {
             self.operand(Space::Constants, column.weight, len);
-            [Some(column.a), column.b].into_iter().flatten().for_each(|x| self.operand(Space::Values, x, len));
+            [Some(column.a), column.b]
+                .into_iter()
+                .flatten()
+                .for_each(|x| self.operand(Space::Values, x, len));
         }
     }
 
@@ -53,12 +56,16 @@ impl Extent {
         match step {
             Step::Constant { out, .. } => self.each(&[out]),
             Step::Affine { out, a, .. } | Step::AddTerm { out, a, .. } => self.each(&[out, a]),
-            Step::Pair { out, a, b, .. } | Step::Product { out, a, b, .. } | Step::AddProduct { out, a, b, .. } => {
+            Step::Pair { out, a, b, .. }
+            | Step::Product { out, a, b, .. }
+            | Step::AddProduct { out, a, b, .. } => {
                 self.each(&[out, a, b]);
             }
             Step::Unary { out, a, partial, .. } => self.each(&[out, a, partial]),
             Step::Binary { out, a, b, partials, .. } => self.each(&[out, a, b, partials]),
-            Step::Select { out, operands: [a, b, c], partials } => self.each(&[out, a, b, c, partials]),
+            Step::Select { out, operands: [a, b, c], partials } => {
+                self.each(&[out, a, b, c, partials])
+            }
             Step::Outside { out, operands: [a, b, c] } => self.each(&[out, a, b, c]),
         }
     }
@@ -96,7 +103,9 @@ impl Extent {
                 assert!(columns.iter().all(|column| column.a.each));
                 self.columns(*out, *len, columns);
             }
-            Instruction::LogSumExp { out, len, operands, partials } => self.rows(*out, *len, operands, *partials),
+            Instruction::LogSumExp { out, len, operands, partials } => {
+                self.rows(*out, *len, operands, *partials)
+            }
             &Instruction::LogSumExpAlong { out, len, input, partials } => {
                 self.each(&[out]);
                 self.values(input, len);
@@ -114,7 +123,10 @@ impl Extent {
             }
             Instruction::Block(call) | Instruction::ReverseBlock(call) => {
                 let &BlockCall { input, inputs, out, outputs, state, .. } = call;
-                assert!(input as usize + inputs as usize <= out as usize || out as usize + outputs as usize <= input as usize);
+                assert!(
+                    input as usize + inputs as usize <= out as usize
+                        || out as usize + outputs as usize <= input as usize
+                );
                 self.values(input, inputs);
                 self.values(out, outputs);
                 self.block_states = self.block_states.max(state + 1);

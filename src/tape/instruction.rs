@@ -45,19 +45,51 @@ pub enum Instruction {
     /// The scalar tape.
     Steps(Vec<Step>),
     /// Copies constants among the values.
-    Load { out: Slot, len: u32, constants: Slot },
+    Load {
+        out: Slot,
+        len: u32,
+        constants: Slot,
+    },
     /// `out[i] = values[sources[i]]`.
-    Gather { out: Slot, sources: Arc<[Slot]> },
+    Gather {
+        out: Slot,
+        sources: Arc<[Slot]>,
+    },
     /// A gather whose sources lie in long runs. It may write a vector's width past its end.
-    Copy { out: Slot, runs: Arc<[Run]> },
+    Copy {
+        out: Slot,
+        runs: Arc<[Run]>,
+    },
     /// A primitive on each row. The partials in operand `k` go to `partials + k * padded(len)`.
-    Map { primitive: Primitive, out: Slot, len: u32, operands: SmallVec<[Operand; 3]>, partials: Slot, wanted: u8 },
+    Map {
+        primitive: Primitive,
+        out: Slot,
+        len: u32,
+        operands: SmallVec<[Operand; 3]>,
+        partials: Slot,
+        wanted: u8,
+    },
     /// `out = shift + sum of columns`, row by row. The shift is among the constants.
-    Combine { out: Slot, len: u32, shift: Operand, columns: Arc<[Column]> },
+    Combine {
+        out: Slot,
+        len: u32,
+        shift: Operand,
+        columns: Arc<[Column]>,
+    },
     /// `log_sum_exp` across the operands, row by row, with partials as for `Map`.
-    LogSumExp { out: Slot, len: u32, operands: Vec<Operand>, partials: Slot },
+    LogSumExp {
+        out: Slot,
+        len: u32,
+        operands: Vec<Operand>,
+        partials: Slot,
+    },
     /// `log_sum_exp` of `len` consecutive values.
-    LogSumExpAlong { out: Slot, len: u32, input: Slot, partials: Slot },
+    LogSumExpAlong {
+        out: Slot,
+        len: u32,
+        input: Slot,
+        partials: Slot,
+    },
     /// `values[to] += weight * values[a] * values[b]` for each term.
     Terms(Vec<Term>),
     Product(Product),
@@ -65,10 +97,20 @@ pub enum Instruction {
 
     /// `adjoints[to] += weight * adjoints[a] * values[b]` for each term whose adjoint is not zero.
     ReverseTerms(Vec<Term>),
-    ReverseGather { out: Slot, sources: Arc<[Slot]> },
-    ReverseCopy { out: Slot, runs: Arc<[Run]> },
+    ReverseGather {
+        out: Slot,
+        sources: Arc<[Slot]>,
+    },
+    ReverseCopy {
+        out: Slot,
+        runs: Arc<[Run]>,
+    },
     /// The reverse of many short columns, each a weight times consecutive values.
-    ReverseColumns { out: Slot, len: u32, columns: Arc<[Column]> },
+    ReverseColumns {
+        out: Slot,
+        len: u32,
+        columns: Arc<[Column]>,
+    },
     ReverseBlock(BlockCall),
 }
 
@@ -152,7 +194,16 @@ pub struct BlockCall {
 impl Step {
     pub fn out(self) -> Slot {
         use Step::*;
-        let (Constant { out, .. } | Affine { out, .. } | Pair { out, .. } | Product { out, .. } | AddTerm { out, .. } | AddProduct { out, .. } | Unary { out, .. } | Binary { out, .. } | Select { out, .. } | Outside { out, .. }) = self;
+        let (Constant { out, .. }
+        | Affine { out, .. }
+        | Pair { out, .. }
+        | Product { out, .. }
+        | AddTerm { out, .. }
+        | AddProduct { out, .. }
+        | Unary { out, .. }
+        | Binary { out, .. }
+        | Select { out, .. }
+        | Outside { out, .. }) = self;
         out
     }
 }
@@ -169,7 +220,8 @@ impl Factors {
     }
 
     pub fn times(mut self, space: Space, operand: Operand) -> Factors {
-        (if operand.each { &mut self.vectors } else { &mut self.scalars }).push(space.at(operand.slot));
+        (if operand.each { &mut self.vectors } else { &mut self.scalars })
+            .push(space.at(operand.slot));
         self
     }
 }

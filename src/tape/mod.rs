@@ -47,11 +47,21 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub fn new(inputs: usize, mut shared: Vec<Stage>, mut tiles: Vec<Stage>, outputs: Vec<Slot>) -> Tape {
+    pub fn new(
+        inputs: usize,
+        mut shared: Vec<Stage>,
+        mut tiles: Vec<Stage>,
+        outputs: Vec<Slot>,
+    ) -> Tape {
         let mut extent = Extent { slots: inputs + 1, ..Extent::default() };
         for stage in shared.iter_mut().chain(&mut tiles) {
             extent.constants = 0;
-            stage.setup.iter().chain(&stage.forward).chain(&stage.reverse).for_each(|instruction| extent.cover(instruction));
+            stage
+                .setup
+                .iter()
+                .chain(&stage.forward)
+                .chain(&stage.reverse)
+                .for_each(|instruction| extent.cover(instruction));
             stage.zeroed.iter().for_each(|range| extent.reach(Space::Adjoints, range.end, 0));
             stage.constants.resize(extent.constants + Extent::SLACK, 0.0);
             stage.constants.shrink_to_fit();

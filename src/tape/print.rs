@@ -18,7 +18,12 @@ fn shortened<T>(items: &[T], separator: &str, show: impl Fn(&T) -> String) -> St
 }
 
 fn operand(space: Space, operand: Operand) -> String {
-    format!("{}{}{}", ['v', 'a', 'c'][space as usize], operand.slot, if operand.each { ".." } else { "" })
+    format!(
+        "{}{}{}",
+        ['v', 'a', 'c'][space as usize],
+        operand.slot,
+        if operand.each { ".." } else { "" }
+    )
 }
 
 fn address(address: Address, each: bool) -> String {
@@ -37,21 +42,35 @@ fn number(x: f64) -> String {
 fn step(step: &Step) -> String {
     match *step {
         Step::Constant { out, value } => format!("v{out} = {}", number(value)),
-        Step::Affine { out, a, weight, shift } => format!("v{out} = {} v{a} + {}", number(weight), number(shift)),
-        Step::Pair { out, a, b, weights } => format!("v{out} = {} v{a} + {} v{b}", number(weights[0]), number(weights[1])),
-        Step::Product { out, a, b, weight, shift } => format!("v{out} = {} v{a} v{b} + {}", number(weight), number(shift)),
+        Step::Affine { out, a, weight, shift } => {
+            format!("v{out} = {} v{a} + {}", number(weight), number(shift))
+        }
+        Step::Pair { out, a, b, weights } => {
+            format!("v{out} = {} v{a} + {} v{b}", number(weights[0]), number(weights[1]))
+        }
+        Step::Product { out, a, b, weight, shift } => {
+            format!("v{out} = {} v{a} v{b} + {}", number(weight), number(shift))
+        }
         Step::AddTerm { out, a, weight } => format!("v{out} += {} v{a}", number(weight)),
         Step::AddProduct { out, a, b, weight } => format!("v{out} += {} v{a} v{b}", number(weight)),
         Step::Unary { op, out, a, .. } => format!("v{out} = {}(v{a})", Primitive::Unary(op)),
-        Step::Binary { op, out, a, b, .. } => format!("v{out} = {}(v{a}, v{b})", Primitive::Binary(op)),
-        Step::Select { out, operands: [a, b, c], .. } => format!("v{out} = select(v{a}, v{b}, v{c})"),
+        Step::Binary { op, out, a, b, .. } => {
+            format!("v{out} = {}(v{a}, v{b})", Primitive::Binary(op))
+        }
+        Step::Select { out, operands: [a, b, c], .. } => {
+            format!("v{out} = select(v{a}, v{b}, v{c})")
+        }
         Step::Outside { out, operands: [a, b, c] } => format!("v{out} = outside(v{a}, v{b}, v{c})"),
     }
 }
 
 impl Stage {
     fn constant(&self, at: Operand) -> String {
-        if at.each { operand(Space::Constants, at) } else { number(self.constants[at.slot as usize]) }
+        if at.each {
+            operand(Space::Constants, at)
+        } else {
+            number(self.constants[at.slot as usize])
+        }
     }
 
     fn column(&self, column: &Column) -> String {
@@ -63,40 +82,83 @@ impl Stage {
     fn describe(&self, instruction: &Instruction) -> (Option<usize>, String) {
         const LINE: &str = "\n           ";
         let terms = |terms: &[Term], space| {
-            shortened(terms, LINE, |term| format!("{space}{} += {} {space}{} v{}", term.to, number(term.weight), term.a, term.b))
+            shortened(terms, LINE, |term| {
+                format!(
+                    "{space}{} += {} {space}{} v{}",
+                    term.to,
+                    number(term.weight),
+                    term.a,
+                    term.b
+                )
+            })
         };
         let (len, text) = match instruction {
             Instruction::Steps(steps) => return (None, shortened(steps, LINE, step)),
             Instruction::Terms(list) => return (None, terms(list, 'v')),
             Instruction::ReverseTerms(list) => return (None, terms(list, 'a')),
-            Instruction::Load { out, len, constants } => (*len, format!("v{out}.. = c{constants}..")),
-            Instruction::Gather { out, sources } => (sources.len() as u32, format!("v{out}.. = gather")),
-            Instruction::ReverseGather { out, sources } => (sources.len() as u32, format!("scatter a{out}..")),
-            Instruction::Copy { out, runs } => {
-                (runs.iter().map(|run| run.len).sum(), format!("v{out}.. = gather in {} runs", runs.len()))
+            Instruction::Load { out, len, constants } => {
+                (*len, format!("v{out}.. = c{constants}.."))
             }
-            Instruction::ReverseCopy { out, runs } => {
-                (runs.iter().map(|run| run.len).sum(), format!("scatter a{out}.. in {} runs", runs.len()))
+            Instruction::Gather { out, sources } => {
+                (sources.len() as u32, format!("v{out}.. = gather"))
             }
-            Instruction::Map { primitive, out, len, operands: x, .. } => (*len, format!("v{out}.. = {primitive}({})", operands(x))),
-            Instruction::LogSumExp { out, len, operands: x, .. } => (*len, format!("v{out}.. = log_sum_exp({})", operands(x))),
-            Instruction::LogSumExpAlong { out, len, input, .. } => (*len, format!("v{out} = log_sum_exp of v{input}..")),
+            Instruction::ReverseGather { out, sources } => {
+                (sources.len() as u32, format!("scatter a{out}.."))
+            }
+            Instruction::Copy { out, runs } => (
+                runs.iter().map(|run| run.len).sum(),
+                format!("v{out}.. = gather in {} runs", runs.len()),
+            ),
+            Instruction::ReverseCopy { out, runs } => (
+                runs.iter().map(|run| run.len).sum(),
+                format!("scatter a{out}.. in {} runs", runs.len()),
+            ),
+            Instruction::Map { primitive, out, len, operands: x, .. } => {
+                (*len, format!("v{out}.. = {primitive}({})", operands(x)))
+            }
+            Instruction::LogSumExp { out, len, operands: x, .. } => {
+                (*len, format!("v{out}.. = log_sum_exp({})", operands(x)))
+            }
+            Instruction::LogSumExpAlong { out, len, input, .. } => {
+                (*len, format!("v{out} = log_sum_exp of v{input}.."))
+            }
             Instruction::Combine { out, len, shift, columns } => {
-                let columns = shortened(columns, "", |column| format!(" + {}", self.column(column)));
+                let columns =
+                    shortened(columns, "", |column| format!(" + {}", self.column(column)));
                 (*len, format!("v{out}.. = {}{columns}", self.constant(*shift)))
             }
-            Instruction::ReverseColumns { out, len, columns } => (*len, format!("spread a{out}.. over {} columns", columns.len())),
+            Instruction::ReverseColumns { out, len, columns } => {
+                (*len, format!("spread a{out}.. over {} columns", columns.len()))
+            }
             Instruction::Product(product) => {
                 let sign = ["=", "+=", "+= sum of"][product.mode as usize];
-                let mut text = format!("{} {sign} {}", address(product.to, product.mode != Mode::Total), number(product.factors.weight));
-                text.extend(product.factors.scalars.iter().map(|&at| format!(" {}", address(at, false))));
-                text.extend(product.factors.vectors.iter().map(|&at| format!(" {}", address(at, true))));
+                let mut text = format!(
+                    "{} {sign} {}",
+                    address(product.to, product.mode != Mode::Total),
+                    number(product.factors.weight)
+                );
+                text.extend(
+                    product.factors.scalars.iter().map(|&at| format!(" {}", address(at, false))),
+                );
+                text.extend(
+                    product.factors.vectors.iter().map(|&at| format!(" {}", address(at, true))),
+                );
                 (product.len, text)
             }
-            Instruction::Block(call) => {
-                (call.outputs, format!("v{}.. = {}({} values from v{})", call.out, call.block.name(), call.inputs, call.input))
-            }
-            Instruction::ReverseBlock(call) => (call.outputs, format!("a{}.. += reverse {}(a{}..)", call.input, call.block.name(), call.out)),
+            Instruction::Block(call) => (
+                call.outputs,
+                format!(
+                    "v{}.. = {}({} values from v{})",
+                    call.out,
+                    call.block.name(),
+                    call.inputs,
+                    call.input
+                ),
+            ),
+            Instruction::ReverseBlock(call) => (
+                call.outputs,
+                format!("a{}.. += reverse {}(a{}..)", call.input, call.block.name(), call.out),
+            ),
         };
         (Some(len as usize), text)
     }
@@ -104,13 +166,19 @@ impl Stage {
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (title, instructions) in [("setup", &self.setup), ("forward", &self.forward), ("reverse", &self.reverse)] {
+        for (title, instructions) in
+            [("setup", &self.setup), ("forward", &self.forward), ("reverse", &self.reverse)]
+        {
             if !instructions.is_empty() {
                 writeln!(f, "{title}")?;
             }
             for instruction in instructions {
                 let (rows, text) = self.describe(instruction);
-                writeln!(f, "{:>9}  {text}", rows.map_or("scalar".to_owned(), |rows| format!("{rows} x")))?;
+                writeln!(
+                    f,
+                    "{:>9}  {text}",
+                    rows.map_or("scalar".to_owned(), |rows| format!("{rows} x"))
+                )?;
             }
         }
         let names = ["target is", "reject if", "fail if", "retrace if"];

@@ -52,14 +52,16 @@ impl Workspace {
     }
 
     pub fn with_level(tape: Arc<Tape>, level: Level) -> Workspace {
-        let mut states: Vec<BlockState> = (0..tape.extent.block_states).map(|_| Box::new(()) as BlockState).collect();
+        let mut states: Vec<BlockState> =
+            (0..tape.extent.block_states).map(|_| Box::new(()) as BlockState).collect();
         for instruction in tape.stages().flat_map(|stage| &stage.forward) {
             if let Instruction::Block(call) = instruction {
                 states[call.state] = call.block.state();
             }
         }
         let len = tape.extent.slots + Extent::SLACK;
-        let mut buffers = Buffers { level, values: Aligned::zeros(len), adjoints: Aligned::zeros(len), states };
+        let mut buffers =
+            Buffers { level, values: Aligned::zeros(len), adjoints: Aligned::zeros(len), states };
         buffers.values.slots()[tape.inputs] = 1.0;
         tape.shared.iter().for_each(|stage| buffers.run(stage, &stage.setup));
         Workspace { tape, buffers }
@@ -79,7 +81,10 @@ impl Workspace {
             buffers.forward(tile, &mut outcome);
         }
         let values = buffers.values.slots();
-        outputs.iter_mut().zip(&tape.outputs).for_each(|(output, &slot)| *output = values[slot as usize]);
+        outputs
+            .iter_mut()
+            .zip(&tape.outputs)
+            .for_each(|(output, &slot)| *output = values[slot as usize]);
         outcome
     }
 
@@ -106,7 +111,11 @@ impl Buffers {
     #[allow(unsafe_code)]
     fn run(&mut self, stage: &Stage, instructions: &[Instruction]) {
         let constants = stage.constants.as_ptr().cast_mut();
-        let memory = Memory([self.values.slots().as_mut_ptr(), self.adjoints.slots().as_mut_ptr(), constants]);
+        let memory = Memory([
+            self.values.slots().as_mut_ptr(),
+            self.adjoints.slots().as_mut_ptr(),
+            constants,
+        ]);
         // SAFETY: `Tape::new` sized the constants, and `with_level` the buffers, from the extent of
         // these very instructions. None of them writes to the constants.
         unsafe { execute(self.level, instructions, memory, &mut self.states) }
@@ -133,7 +142,10 @@ impl Buffers {
     #[inline]
     fn clear_adjoints(&mut self, stage: &Stage) {
         let adjoints = self.adjoints.slots();
-        stage.zeroed.iter().for_each(|range| adjoints[range.start as usize..range.end as usize].fill(0.0));
+        stage
+            .zeroed
+            .iter()
+            .for_each(|range| adjoints[range.start as usize..range.end as usize].fill(0.0));
         if let Some(slot) = stage.target {
             adjoints[slot as usize] += 1.0;
         }

@@ -5,7 +5,14 @@ use crate::math::Lanes;
 use crate::tape::{Column, Mode, Operand, Product, Slot, Space};
 
 #[inline(always)]
-pub(super) unsafe fn combine<L: Lanes>(lanes: L, memory: &Memory, out: Slot, len: usize, shift: Operand, columns: &[Column]) {
+pub(super) unsafe fn combine<L: Lanes>(
+    lanes: L,
+    memory: &Memory,
+    out: Slot,
+    len: usize,
+    shift: Operand,
+    columns: &[Column],
+) {
     let memory = *memory;
     let mut row = 0;
     while row + 3 * L::WIDTH < len {
@@ -23,7 +30,13 @@ pub(super) unsafe fn combine<L: Lanes>(lanes: L, memory: &Memory, out: Slot, len
 
 /// `N` vectors of an operand, with one branch for them all.
 #[inline(always)]
-unsafe fn vectors<L: Lanes, const N: usize>(lanes: L, memory: &Memory, space: Space, operand: Operand, row: usize) -> [L; N] {
+unsafe fn vectors<L: Lanes, const N: usize>(
+    lanes: L,
+    memory: &Memory,
+    space: Space,
+    operand: Operand,
+    row: usize,
+) -> [L; N] {
     let first = memory.at(space.at(operand.slot));
     if !operand.each {
         return [lanes.splat(*first); N];
@@ -37,7 +50,14 @@ unsafe fn vectors<L: Lanes, const N: usize>(lanes: L, memory: &Memory, space: Sp
 
 /// `N` vectors of rows, held in registers across all the columns.
 #[inline(always)]
-unsafe fn combine_rows<L: Lanes, const N: usize>(lanes: L, memory: &Memory, out: Slot, row: usize, shift: Operand, columns: &[Column]) {
+unsafe fn combine_rows<L: Lanes, const N: usize>(
+    lanes: L,
+    memory: &Memory,
+    out: Slot,
+    row: usize,
+    shift: Operand,
+    columns: &[Column],
+) {
     let mut totals: [L; N] = vectors(lanes, memory, Space::Constants, shift, row);
     for column in columns {
         let mut weights: [L; N] = vectors(lanes, memory, Space::Constants, column.weight, row);
@@ -58,13 +78,25 @@ unsafe fn combine_rows<L: Lanes, const N: usize>(lanes: L, memory: &Memory, out:
 }
 
 #[inline(always)]
-pub(super) unsafe fn reverse_columns<L: Lanes>(lanes: L, memory: &Memory, out: Slot, len: usize, columns: &[Column]) {
+pub(super) unsafe fn reverse_columns<L: Lanes>(
+    lanes: L,
+    memory: &Memory,
+    out: Slot,
+    len: usize,
+    columns: &[Column],
+) {
     let memory = *memory;
     for row in (0..len).step_by(L::WIDTH) {
-        let adjoint = first_lanes(len - row, load(lanes, memory.adjoint(out).add(row)), lanes.splat(0.0));
+        let adjoint =
+            first_lanes(len - row, load(lanes, memory.adjoint(out).add(row)), lanes.splat(0.0));
         for column in columns {
             let to = memory.adjoint(column.a.slot).add(row);
-            store(memory.rows(lanes, Space::Constants, column.weight, row).mul_add(adjoint, load(lanes, to)), to);
+            store(
+                memory
+                    .rows(lanes, Space::Constants, column.weight, row)
+                    .mul_add(adjoint, load(lanes, to)),
+                to,
+            );
         }
     }
 }
@@ -78,7 +110,11 @@ pub(super) unsafe fn product<L: Lanes>(lanes: L, memory: &Memory, product: &Prod
         weight *= scalar;
     }
     let (to, mode, len) = (memory.at(product.to), product.mode, product.len as usize);
-    let (vectors, weight) = if vanishes && product.masked { (&[][..], 0.0) } else { (&product.factors.vectors[..], weight) };
+    let (vectors, weight) = if vanishes && product.masked {
+        (&[][..], 0.0)
+    } else {
+        (&product.factors.vectors[..], weight)
+    };
     // With a finite weight, one vector needs no mask: its zeros give zero.
     let masked = product.masked && (vectors.len() > 1 || !weight.is_finite());
     macro_rules! over {
@@ -103,7 +139,9 @@ impl<const N: usize, const MASKED: bool> Vectors<N, MASKED> {
     /// The product on one vector of rows.
     #[inline(always)]
     unsafe fn at<L: Lanes>(&self, weight: Option<L>, lanes: L, row: usize) -> L {
-        let Some((first, others)) = self.0.split_first() else { return weight.unwrap_or(lanes.splat(1.0)) };
+        let Some((first, others)) = self.0.split_first() else {
+            return weight.unwrap_or(lanes.splat(1.0));
+        };
         let first = load(lanes, first.add(row));
         let mut product = if let Some(weight) = weight { first * weight } else { first };
         for other in others {

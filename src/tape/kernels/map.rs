@@ -29,9 +29,22 @@ macro_rules! specialise {
 
 impl<'a> Rows<'a> {
     #[inline(always)]
-    pub unsafe fn new(memory: &Memory, out: Slot, len: u32, operands: &'a [Operand], partials: Slot) -> Rows<'a> {
+    pub unsafe fn new(
+        memory: &Memory,
+        out: Slot,
+        len: u32,
+        operands: &'a [Operand],
+        partials: Slot,
+    ) -> Rows<'a> {
         let (out, partials) = (memory.value(out), memory.value(partials));
-        Rows { memory: *memory, out, len: len as usize, operands, partials, stride: padded(len) as usize }
+        Rows {
+            memory: *memory,
+            out,
+            len: len as usize,
+            operands,
+            partials,
+            stride: padded(len) as usize,
+        }
     }
 
     /// Lanes past the end repeat the first, so that padding never sends a kernel down a slow path.
@@ -56,8 +69,12 @@ impl<'a> Rows<'a> {
             Primitive::Unary(op) => {
                 specialise!(simd, op: Unary [Inv Sqrt Exp Log Log1p Log1pExp InvLogit Lgamma] => self.unary(lanes, op));
             }
-            Primitive::Binary(op) => specialise!(simd, op: Binary [Divide LogSumExp] => self.binary(lanes, op)),
-            Primitive::Select | Primitive::Outside => self.ternary(lanes, primitive == Primitive::Select),
+            Primitive::Binary(op) => {
+                specialise!(simd, op: Binary [Divide LogSumExp] => self.binary(lanes, op))
+            }
+            Primitive::Select | Primitive::Outside => {
+                self.ternary(lanes, primitive == Primitive::Select)
+            }
             Primitive::Special(_) => self.one_by_one(primitive, wanted),
         }
     }
@@ -85,7 +102,8 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     unsafe fn ternary<L: Lanes>(self, lanes: L, selects: bool) {
-        let (memory, operands) = (&self.memory, [self.operands[0], self.operands[1], self.operands[2]]);
+        let (memory, operands) =
+            (&self.memory, [self.operands[0], self.operands[1], self.operands[2]]);
         for row in (0..self.len).step_by(L::WIDTH) {
             let a = memory.rows(lanes, Space::Values, operands[0], row);
             let b = memory.rows(lanes, Space::Values, operands[1], row);
@@ -144,7 +162,12 @@ fn share<L: Lanes>(total: L) -> L {
 }
 
 #[inline(always)]
-pub(super) unsafe fn log_sum_exp_along<L: Lanes>(lanes: L, input: *const f64, len: usize, partials: *mut f64) -> f64 {
+pub(super) unsafe fn log_sum_exp_along<L: Lanes>(
+    lanes: L,
+    input: *const f64,
+    len: usize,
+    partials: *mut f64,
+) -> f64 {
     let (mut largest, mut total) = (lanes.splat(f64::MIN), lanes.splat(0.0));
     for row in (0..len).step_by(L::WIDTH) {
         largest = largest.max(first_lanes(len - row, load(lanes, input.add(row)), largest));
@@ -154,7 +177,8 @@ pub(super) unsafe fn log_sum_exp_along<L: Lanes>(lanes: L, input: *const f64, le
     let largest = each[..L::WIDTH].iter().fold(f64::MIN, |largest, &x| f64::max(largest, x));
     let largest = f64::min(largest, f64::MAX);
     for row in (0..len).step_by(L::WIDTH) {
-        let term = first_lanes(len - row, load(lanes, input.add(row)) - largest, lanes.splat(0.0)).exp();
+        let term =
+            first_lanes(len - row, load(lanes, input.add(row)) - largest, lanes.splat(0.0)).exp();
         store(term, partials.add(row));
         total = total + first_lanes(len - row, term, lanes.splat(0.0));
     }

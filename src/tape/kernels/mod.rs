@@ -83,13 +83,23 @@ fn first_lanes<L: Lanes>(count: usize, x: L, rest: L) -> L {
 /// `memory` must cover the instructions' extent and its slack, and nothing else may use the
 /// values and adjoints meanwhile.
 #[inline]
-pub(super) unsafe fn execute(level: Level, instructions: &[Instruction], memory: Memory, states: &mut [BlockState]) {
+pub(super) unsafe fn execute(
+    level: Level,
+    instructions: &[Instruction],
+    memory: Memory,
+    states: &mut [BlockState],
+) {
     // SAFETY: the caller's contract.
     dispatch!(level, simd => unsafe { execute_with(simd, instructions, &memory, states) });
 }
 
 #[inline(always)]
-unsafe fn execute_with<S: Simd>(simd: S, instructions: &[Instruction], memory: &Memory, states: &mut [BlockState]) {
+unsafe fn execute_with<S: Simd>(
+    simd: S,
+    instructions: &[Instruction],
+    memory: &Memory,
+    states: &mut [BlockState],
+) {
     let lanes = Wide::<S>(S::f64s::splat(simd, 0.0));
     for instruction in instructions {
         match instruction {
@@ -97,12 +107,18 @@ unsafe fn execute_with<S: Simd>(simd: S, instructions: &[Instruction], memory: &
             Instruction::Terms(terms) => scalar::terms(memory, terms),
             Instruction::ReverseTerms(terms) => scalar::reverse_terms(memory, terms),
             &Instruction::Load { out, len, constants } => {
-                memory.value(out).copy_from_nonoverlapping(memory.constant(constants), len as usize);
+                memory
+                    .value(out)
+                    .copy_from_nonoverlapping(memory.constant(constants), len as usize);
             }
             Instruction::Gather { out, sources } => moves::gather(simd, memory, *out, sources),
-            Instruction::ReverseGather { out, sources } => moves::reverse_gather(memory, *out, sources),
+            Instruction::ReverseGather { out, sources } => {
+                moves::reverse_gather(memory, *out, sources)
+            }
             Instruction::Copy { out, runs } => moves::copy(lanes, memory, *out, runs),
-            Instruction::ReverseCopy { out, runs } => moves::reverse_copy(lanes, memory, *out, runs),
+            Instruction::ReverseCopy { out, runs } => {
+                moves::reverse_copy(lanes, memory, *out, runs)
+            }
             Instruction::Product(product) => linear::product(lanes, memory, product),
             Instruction::Combine { out, len, shift, columns } => {
                 linear::combine(lanes, memory, *out, *len as usize, *shift, columns);
@@ -111,13 +127,19 @@ unsafe fn execute_with<S: Simd>(simd: S, instructions: &[Instruction], memory: &
                 linear::reverse_columns(lanes, memory, *out, *len as usize, columns);
             }
             Instruction::Map { primitive, out, len, operands, partials, wanted } => {
-                map::Rows::new(memory, *out, *len, operands, *partials).map(simd, *primitive, *wanted);
+                map::Rows::new(memory, *out, *len, operands, *partials)
+                    .map(simd, *primitive, *wanted);
             }
             Instruction::LogSumExp { out, len, operands, partials } => {
                 map::Rows::new(memory, *out, *len, operands, *partials).log_sum_exp(lanes);
             }
             &Instruction::LogSumExpAlong { out, len, input, partials } => {
-                *memory.value(out) = map::log_sum_exp_along(lanes, memory.value(input), len as usize, memory.value(partials));
+                *memory.value(out) = map::log_sum_exp_along(
+                    lanes,
+                    memory.value(input),
+                    len as usize,
+                    memory.value(partials),
+                );
             }
             Instruction::Block(call) => {
                 let (input, output) = block_slices(memory, Space::Values, call);
@@ -127,7 +149,13 @@ unsafe fn execute_with<S: Simd>(simd: S, instructions: &[Instruction], memory: &
                 let (input, output) = block_slices(memory, Space::Values, call);
                 let (input_adjoint, output_adjoint) = block_slices(memory, Space::Adjoints, call);
                 if output_adjoint.iter().any(|&adjoint| adjoint != 0.0) {
-                    call.block.reverse(input, output, output_adjoint, input_adjoint, &mut states[call.state]);
+                    call.block.reverse(
+                        input,
+                        output,
+                        output_adjoint,
+                        input_adjoint,
+                        &mut states[call.state],
+                    );
                 }
             }
         }
@@ -135,7 +163,11 @@ unsafe fn execute_with<S: Simd>(simd: S, instructions: &[Instruction], memory: &
 }
 
 /// A block's input and output, which the extent has checked to be disjoint.
-unsafe fn block_slices<'a>(memory: &Memory, space: Space, call: &BlockCall) -> (&'a mut [f64], &'a mut [f64]) {
+unsafe fn block_slices<'a>(
+    memory: &Memory,
+    space: Space,
+    call: &BlockCall,
+) -> (&'a mut [f64], &'a mut [f64]) {
     let part = |slot, len| slice::from_raw_parts_mut(memory.at(space.at(slot)), len as usize);
     (part(call.input, call.inputs), part(call.out, call.outputs))
 }

@@ -12,12 +12,26 @@ pub(super) unsafe fn gather<S: Simd>(simd: S, memory: &Memory, out: Slot, source
     let (values, mut to) = (memory.value(0), memory.value(out));
     let mut whole = sources.chunks_exact(Wide::<S>::WIDTH);
     for sources in &mut whole {
-        store(Wide::<S>(S::f64s::from_fn(simd, #[inline(always)] |lane| *values.add(sources[lane] as usize))), to);
+        store(
+            Wide::<S>(S::f64s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| *values.add(sources[lane] as usize),
+            )),
+            to,
+        );
         to = to.add(Wide::<S>::WIDTH);
     }
     if let rest @ &[.., last] = whole.remainder() {
         let source = |lane: usize| *rest.get(lane).unwrap_or(&last) as usize;
-        store(Wide::<S>(S::f64s::from_fn(simd, #[inline(always)] |lane| *values.add(source(lane)))), to);
+        store(
+            Wide::<S>(S::f64s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| *values.add(source(lane)),
+            )),
+            to,
+        );
     }
 }
 

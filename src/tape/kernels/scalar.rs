@@ -25,8 +25,12 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
         (to, result) = match *step {
             Step::Constant { out, value } => (out, value),
             Step::Affine { out, a, weight, shift } => (out, weight * value(a) + shift),
-            Step::Pair { out, a, b, weights } => (out, weights[0] * value(a) + weights[1] * value(b)),
-            Step::Product { out, a, b, weight, shift } => (out, weight * value(a) * value(b) + shift),
+            Step::Pair { out, a, b, weights } => {
+                (out, weights[0] * value(a) + weights[1] * value(b))
+            }
+            Step::Product { out, a, b, weight, shift } => {
+                (out, weight * value(a) * value(b) + shift)
+            }
             Step::AddTerm { out, a, weight } => (out, result + weight * value(a)),
             Step::AddProduct { out, a, b, weight } => (out, result + weight * value(a) * value(b)),
             Step::Unary { op, out, a, partial } => {
@@ -51,7 +55,9 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
                 (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
                 (out, y)
             }
-            Step::Outside { out, operands: [x, low, high] } => (out, outside(value(x), value(low), value(high))),
+            Step::Outside { out, operands: [x, low, high] } => {
+                (out, outside(value(x), value(low), value(high)))
+            }
         };
         *memory.value(to) = result;
     }
