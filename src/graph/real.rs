@@ -94,6 +94,7 @@ impl Real {
 
     binary_methods! {
         pow Pow  log_sum_exp LogSumExp  log_rising_factorial LogRisingFactorial  lbeta Lbeta
+        student_log_cdf StudentLogCdf
         max Max  min Min  atan2 Atan2  hypot Hypot  fmod Fmod  lt Less  le LessOrEqual  equals Equal
     }
 

@@ -66,6 +66,8 @@ pub enum Binary {
     /// `lgamma(a + b) - lgamma(a)`.
     LogRisingFactorial,
     Lbeta,
+    /// The log cdf at `a` of a standard Student's t with `b` degrees of freedom.
+    StudentLogCdf,
     /// The larger operand, or the one that is not NaN.
     Max,
     Min,
@@ -154,6 +156,7 @@ impl Binary {
             Binary::LogSumExp => math::log_sum_exp(a, b),
             Binary::LogRisingFactorial => math::log_rising_factorial(a, b),
             Binary::Lbeta => math::lbeta(a, b),
+            Binary::StudentLogCdf => math::student_t_log_cdf(a, b),
             Binary::Max | Binary::Min => {
                 let wins = if self == Binary::Max { a.ge(b) } else { a.le(b) };
                 let first = L::select(b.is_nan(), one, L::select(wins, one, zero));

@@ -49,7 +49,7 @@ pub const STD_NORMAL: Distribution = Distribution {
 };
 
 fn student_t_tail(tail: Tail, z: Real, nu: Real) -> Real {
-    Real::special(&special::STUDENT_T_LOG_CDF, &[tail.reflect(z), nu])
+    tail.reflect(z).student_log_cdf(nu)
 }
 
 /// `Γ((ν + 1) / 2) / (Γ(ν / 2) σ √(ν π)) (1 + z² / ν)^(-(ν + 1) / 2)`.
