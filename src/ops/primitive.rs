@@ -167,7 +167,7 @@ impl Binary {
             Binary::Equal => [L::select(a.equals(b), one, zero), zero, zero],
             Binary::MaskedProduct => {
                 let masked = a.equals(zero);
-                let slope = L::select(masked, L::select((b - b).is_nan(), zero, b), b);
+                let slope = L::select(masked, L::select((b * 0.0).is_nan(), zero, b), b);
                 [L::select(masked, zero, a * b), slope, a]
             }
             Binary::Atan2 => {

@@ -111,7 +111,7 @@ fn binary_rule<F: Formula>(op: Binary, first: bool, a: F, b: F, y: F) -> F {
         Binary::Hypot => own / y,
         Binary::Fmod if first => one,
         Binary::Fmod => -unary(Unary::Trunc, a / b),
-        Binary::MaskedProduct if first => select(binary(Binary::Equal, b - b, zero), b, y),
+        Binary::MaskedProduct if first => select(binary(Binary::Equal, b * zero, zero), b, y),
         Binary::MaskedProduct => a,
         Binary::Less | Binary::LessOrEqual | Binary::Equal => zero,
     }
