@@ -78,10 +78,14 @@ impl Model {
 
     /// The graph of the sampler's log density, as text.
     pub fn explain_graph(&self) -> Result<String, Error> {
+        Ok(self.graph(&self.instance.trace_point())?.to_string())
+    }
+
+    /// The graph of the sampler's log density, with its guards as they fall at `point`.
+    pub fn graph(&self, point: &[f64]) -> Result<graph::Graph, Error> {
         let (instance, terms) = (&self.instance, Terms::unnormalised(true));
-        let point = instance.trace_point();
-        let graph = graph::record(&point, &|point| instance.results(terms, point));
-        Ok(graph.map_err(|fault| instance.always_fails(&point, terms, &fault))?.to_string())
+        let graph = graph::record(point, &|point| instance.results(terms, point));
+        graph.map_err(|fault| instance.always_fails(point, terms, &fault))
     }
 
     /// The tape of the sampler's log density, as text.
