@@ -1,1 +1,5 @@
-fn main() {}
+//! The `stannic` executable.
+
+fn main() -> std::process::ExitCode {
+    stannic::cli::main()
+}

@@ -1,1 +1,66 @@
-//! The command lines.
+//! The command lines: arguments in; files, console output and an exit status out.
+//!
+//! `run` takes CmdStan's arguments, for the programs that drive CmdStan. The other commands are
+//! for people. A fault becomes one message on standard error and exit status 1.
+
+mod bench;
+mod chains;
+mod cmdstan;
+mod console;
+mod inspect;
+mod load;
+mod sample;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::model::fit;
+
+/// A command's result. The error is the whole message for the user.
+type Result<T = (), E = String> = std::result::Result<T, E>;
+
+/// Fit Stan programs, with no C++ compiler
+#[derive(Parser)]
+#[command(name = "stannic", version)]
+enum Command {
+    /// Draw from the posterior, write the draws and summarise them
+    Sample(sample::Arguments),
+    /// Run a method with CmdStan's arguments and output (`stannic run MODEL help` lists them)
+    Run(cmdstan::Arguments),
+    /// Check a program's syntax and types
+    Check(inspect::Check),
+    /// Time the gradient of the log density
+    Bench(bench::Arguments),
+    /// Print a program at one stage of its compilation
+    Explain(inspect::Explain),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        Err(error) => {
+            let shown = error.print().is_ok();
+            return if shown && !error.use_stderr() {
+                ExitCode::SUCCESS
+            } else {
+                ExitCode::FAILURE
+            };
+        }
+    };
+    let result = fit::with_large_stack(|| match command {
+        Command::Sample(arguments) => arguments.run(),
+        Command::Run(arguments) => arguments.run(),
+        Command::Check(arguments) => arguments.run(),
+        Command::Bench(arguments) => arguments.run(),
+        Command::Explain(arguments) => arguments.run(),
+    });
+    match result.unwrap_or_else(|fatal| Err(fatal.0)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            console::error(&message);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -6,6 +6,7 @@
 mod data;
 mod density;
 mod error;
+pub mod fit;
 mod inits;
 mod interim;
 mod names;

@@ -93,6 +93,11 @@ impl Sources {
         self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
     }
 
+    /// The files that were read from disk.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter_map(|file| file.path.as_deref())
+    }
+
     /// The main file's name.
     pub fn name(&self) -> &str {
         &self.files[0].name

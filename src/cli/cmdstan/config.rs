@@ -1,0 +1,244 @@
+//! The arguments of one run, with defaults filled in. Typed values come out, and so does the
+//! text that records them on the console and at the top of each file.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::parse::{self, Values, find, members};
+use super::table::{Argument, Kind, ROOT};
+use crate::cli::Result;
+use crate::cli::load::Build;
+use crate::infer::{Adaptation, NutsSettings};
+use crate::io::Precision;
+use crate::model::fit::{Sampler, Settings};
+
+/// The release of Stan whose language and files these are.
+const STAN_VERSION: [u32; 3] = [2, 39, 0];
+
+const DEFAULT_RADIUS: f64 = 2.0;
+
+#[derive(Clone)]
+pub struct Config {
+    values: Values,
+    model_name: String,
+    optimised: bool,
+    /// Seconds since 1970.
+    started: u64,
+}
+
+impl Config {
+    /// Reads CmdStan's words, and picks a seed if they give none.
+    pub fn new(build: &Build, words: &[String]) -> Result<Self> {
+        let config = Self {
+            values: parse::parse(words)?,
+            model_name: build.program.stem() + "_model",
+            optimised: !build.no_optimise,
+            started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+        };
+        Ok(match config.text("random.seed") {
+            // R's integers have 31 bits.
+            "-1" => config.with("random.seed", rand::random_range(1..i32::MAX)),
+            _ => config,
+        })
+    }
+
+    /// The same, with one value set. It is not checked.
+    pub fn with(mut self, path: &str, value: impl ToString) -> Self {
+        self.values.insert(path.into(), value.to_string());
+        self
+    }
+
+    pub fn is_given(&self, path: &str) -> bool {
+        self.values.contains_key(path)
+    }
+
+    /// The value at a dotted path such as `output.file`, or its default.
+    pub fn text(&self, path: &str) -> &str {
+        self.values.get(path).map_or_else(
+            || {
+                let descend = |(arguments, _), name| {
+                    find(arguments, name).map(|argument| (members(argument), argument.default))
+                };
+                let found = path.split('.').try_fold((ROOT, ""), descend);
+                debug_assert!(found.is_some(), "there is no argument {path}");
+                found.map_or("", |(_, default)| default)
+            },
+            String::as_str,
+        )
+    }
+
+    pub fn number<T: FromStr>(&self, path: &str) -> Result<T> {
+        let text = self.text(path);
+        text.parse().map_err(|_| format!("`{text}` is out of range for {path}"))
+    }
+
+    pub fn flag(&self, path: &str) -> bool {
+        self.text(path) == "1"
+    }
+
+    pub fn file(&self, path: &str) -> Option<PathBuf> {
+        Some(self.text(path)).filter(|text| !text.is_empty()).map(PathBuf::from)
+    }
+
+    /// `init`, unless it is a radius.
+    pub fn init_file(&self) -> Option<&str> {
+        Some(self.text("init")).filter(|text| text.parse::<f64>().is_err())
+    }
+
+    pub fn precision(&self) -> Precision {
+        Precision::Figures(self.number("output.sig_figs").unwrap_or(8))
+    }
+
+    /// The settings of `method=sample`.
+    pub fn settings(&self) -> Result<Settings> {
+        let warmup = self.number("method.sample.num_warmup")?;
+        let sampler = match self.text("method.sample.algorithm") {
+            "fixed_param" => Sampler::FixedParameters,
+            _ => Sampler::Nuts(self.nuts(warmup)?),
+        };
+        let init_radius = self.number("init").unwrap_or(DEFAULT_RADIUS);
+        if !(init_radius >= 0.0 && (2.0 * init_radius).is_finite()) || self.text("init").is_empty()
+        {
+            let init = self.text("init");
+            return Err(format!("`init={init}`: init must be a file, or a radius of 0 or more"));
+        }
+        Ok(Settings {
+            sampler,
+            warmup,
+            draws: self.number("method.sample.num_samples")?,
+            thin: self.number("method.sample.thin")?,
+            save_warmup: self.flag("method.sample.save_warmup"),
+            seed: self.number("random.seed")?,
+            init_radius,
+            threads: match self.number::<i64>("num_threads")? {
+                -1 => std::thread::available_parallelism().map_or(1, usize::from),
+                0 => return Err("`num_threads=0`: there must be a thread, or -1 for all".into()),
+                threads => threads as usize,
+            },
+        })
+    }
+
+    fn nuts(&self, warmup: usize) -> Result<NutsSettings> {
+        let engaged = self.flag("method.sample.adapt.engaged");
+        if engaged && warmup == 0 {
+            return Err("`num_warmup=0` leaves nothing to adapt from: add `adapt engaged=0`".into());
+        }
+        let adaptation = Adaptation {
+            delta: self.number("method.sample.adapt.delta")?,
+            gamma: self.number("method.sample.adapt.gamma")?,
+            kappa: self.number("method.sample.adapt.kappa")?,
+            t0: self.number("method.sample.adapt.t0")?,
+            init_buffer: self.number("method.sample.adapt.init_buffer")?,
+            term_buffer: self.number("method.sample.adapt.term_buffer")?,
+            window: self.number("method.sample.adapt.window")?,
+        };
+        Ok(NutsSettings {
+            max_depth: self.number("method.sample.algorithm.hmc.engine.nuts.max_depth")?,
+            step_size: self.number("method.sample.algorithm.hmc.stepsize")?,
+            jitter: self.number("method.sample.algorithm.hmc.stepsize_jitter")?,
+            adaptation: engaged.then_some(adaptation),
+        })
+    }
+
+    /// Every argument that bears on the run, a line each, in CmdStan's layout.
+    pub fn echo(&self) -> String {
+        let mut text = String::new();
+        self.echo_group(ROOT, "", &mut text);
+        text
+    }
+
+    fn echo_group(&self, arguments: &[Argument], prefix: &str, text: &mut String) {
+        let indent = "  ".repeat(prefix.matches('.').count());
+        for argument in arguments {
+            let (name, path) = (argument.name, format!("{prefix}{}", argument.name));
+            if let Kind::Group(members) = argument.kind {
+                if !members.is_empty() {
+                    let _ = writeln!(text, "{indent}{name}");
+                    self.echo_group(members, &(path + "."), text);
+                }
+                continue;
+            }
+            let value = self.text(&path);
+            let mark = if value == argument.default { " (Default)" } else { "" };
+            let _ = writeln!(text, "{indent}{name} = {value}{mark}");
+            if let Some(option) = find(members(argument), value) {
+                self.echo_group(std::slice::from_ref(option), &(path + "."), text);
+            }
+        }
+    }
+
+    /// The comments that open a CSV file.
+    pub fn file_comments(&self) -> String {
+        let [major, minor, patch] = STAN_VERSION;
+        format!(
+            "stan_version_major = {major}\nstan_version_minor = {minor}\n\
+             stan_version_patch = {patch}\nmodel = {}\nstart_datetime = {}\n{}\
+             stanc_version = stannic v{}\nstancflags = {}",
+            self.model_name,
+            date_and_time(self.started),
+            self.echo(),
+            env!("CARGO_PKG_VERSION"),
+            if self.optimised { "" } else { "--no-optimise" },
+        )
+    }
+}
+
+/// The arguments that can be used, with their defaults and meanings.
+pub fn help() -> String {
+    fn list(arguments: &[Argument], depth: usize, text: &mut String) {
+        for argument in arguments.iter().filter(|argument| argument.implemented) {
+            let equals = if matches!(argument.kind, Kind::Group(_)) { "" } else { "=" };
+            let usage =
+                format!("{}{}{equals}{}", "  ".repeat(depth), argument.name, argument.default);
+            let _ = writeln!(text, "{usage:28}{}", argument.help);
+            list(members(argument), depth + 1, text);
+        }
+    }
+    let mut text =
+        String::from("An indented argument must come after the one it stands under.\n\n");
+    list(ROOT, 0, &mut text);
+    text
+}
+
+fn date_and_time(seconds: u64) -> String {
+    let leap_day = |year: u64| {
+        u64::from(year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400))
+    };
+    let (mut year, mut month, mut day) = (1970, 0, seconds / 86_400);
+    while day >= 365 + leap_day(year) {
+        day -= 365 + leap_day(year);
+        year += 1;
+    }
+    let lengths = [31, 28 + leap_day(year), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    while day >= lengths[month] {
+        day -= lengths[month];
+        month += 1;
+    }
+    let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    format!("{year}-{:02}-{:02} {hour:02}:{minute:02}:{second:02} UTC", month + 1, day + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_follow_the_calendar() {
+        assert_eq!(date_and_time(0), "1970-01-01 00:00:00 UTC");
+        assert_eq!(date_and_time(951_868_799), "2000-02-29 23:59:59 UTC");
+        assert_eq!(date_and_time(4_107_542_400), "2100-03-01 00:00:00 UTC");
+    }
+
+    #[test]
+    fn the_defaults_are_the_samplers_own() {
+        let config = Config {
+            values: Values::new(),
+            model_name: String::new(),
+            optimised: true,
+            started: 0,
+        };
+        assert_eq!(config.nuts(1000), Ok(NutsSettings::default()));
+    }
+}

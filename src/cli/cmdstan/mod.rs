@@ -1,0 +1,59 @@
+//! `stannic run`: CmdStan's arguments in, CmdStan's console lines and files out.
+//!
+//! `table` declares the arguments, `parse` reads words against it, and `config` holds the result.
+//! Each method has a file of its own.
+
+mod config;
+mod log_prob;
+mod parse;
+mod sample;
+mod table;
+
+pub use config::Config;
+pub use table::MOST_CHAINS;
+
+use super::load::{Build, Loaded};
+use super::{Result, console};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    build: Build,
+    /// CmdStan's arguments, such as `sample num_chains=4 data file=data.json`
+    #[arg(value_name = "ARGUMENT")]
+    words: Vec<String>,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result {
+        if self.words.iter().any(|word| word == "help" || word == "help-all") {
+            return console::result(&config::help());
+        }
+        let config = threads_from_environment(Config::new(&self.build, &self.words)?)?;
+        match config.text("method") {
+            "log_prob" => log_prob::run(&self.build, &config),
+            _ => sample::run(&self.build, &config),
+        }
+    }
+}
+
+/// Echoes the arguments, and compiles the program with the data that they name.
+fn begin(build: &Build, config: &Config) -> Result<Loaded> {
+    console::status(&config.echo());
+    if config.text("output.file").is_empty() {
+        return Err("`output file=` needs the name of a file".into());
+    }
+    build.load(config.file("data.file").as_deref(), config.number("random.seed")?)
+}
+
+/// Fills in `num_threads` from `STAN_NUM_THREADS`, which is how clients give it.
+fn threads_from_environment(config: Config) -> Result<Config> {
+    let text = std::env::var("STAN_NUM_THREADS").unwrap_or_default();
+    match text.trim().parse::<i32>() {
+        _ if text.is_empty() || config.is_given("num_threads") => Ok(config),
+        Ok(threads @ (-1 | 1..)) => Ok(config.with("num_threads", threads)),
+        _ => {
+            Err(format!("STAN_NUM_THREADS is `{text}`; it must be 1 or more, or -1 for all cores"))
+        }
+    }
+}

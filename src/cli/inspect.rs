@@ -1,0 +1,61 @@
+//! `stannic check` and `stannic explain`: a program in; its faults, or one of its forms, out.
+
+use std::path::PathBuf;
+
+use super::load::{Build, Program};
+use super::{Result, console};
+use crate::syntax;
+
+#[derive(clap::Args)]
+pub struct Check {
+    #[command(flatten)]
+    program: Program,
+}
+
+impl Check {
+    pub fn run(&self) -> Result {
+        self.program.compile()?.notes.iter().for_each(|note| console::note(note));
+        console::status(&format!("{} is a valid program", self.program.path.display()));
+        Ok(())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Explain {
+    #[command(flatten)]
+    build: Build,
+    /// The data, as JSON; the graph and the tape depend on it
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The stage to print
+    #[arg(long, value_enum, default_value = "tape")]
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Stage {
+    /// The syntax tree
+    Ast,
+    /// The typed program
+    Ir,
+    /// The arithmetic of the log density that depends on parameters
+    Graph,
+    /// The instructions that compute the log density and its gradient
+    Tape,
+}
+
+impl Explain {
+    pub fn run(&self) -> Result {
+        let load = || self.build.load(self.data.as_deref(), 0);
+        let text = match self.stage {
+            Stage::Ast => {
+                let mut sources = self.build.program.sources()?;
+                syntax::parse(&mut sources).map_err(|fault| sources.render(&fault))?.to_string()
+            }
+            Stage::Ir => self.build.program.compile()?.program.to_string(),
+            Stage::Graph => load()?.model.explain_graph().map_err(|error| error.to_string())?,
+            Stage::Tape => load()?.model.explain_tape().map_err(|error| error.to_string())?,
+        };
+        console::result(&format!("{}\n", text.trim_end()))
+    }
+}

@@ -1,0 +1,110 @@
+//! The files that every command starts from: paths in; a model, or points to evaluate it at, out.
+
+use std::path::{Path, PathBuf};
+
+use super::{Result, console};
+use crate::check::{self, Compiled};
+use crate::io::{self, json};
+use crate::model::{self, Model};
+use crate::syntax::Sources;
+use crate::value::Datum;
+
+/// A Stan program and where to find what it includes.
+#[derive(clap::Args)]
+pub struct Program {
+    /// The Stan program
+    #[arg(value_name = "MODEL.stan")]
+    pub path: PathBuf,
+    /// A folder to search for `#include` files; may be repeated
+    #[arg(long = "include-path", value_name = "FOLDER")]
+    include_paths: Vec<PathBuf>,
+}
+
+impl Program {
+    pub fn sources(&self) -> Result<Sources> {
+        Sources::load(&self.path, &self.include_paths)
+    }
+
+    pub fn compile(&self) -> Result<Compiled> {
+        check::compile(self.sources()?)
+    }
+
+    /// The file's name without its extension.
+    pub fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// A program that is to be compiled together with its data.
+#[derive(clap::Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub program: Program,
+    /// Evaluate the program as written, one scalar at a time (slow; for checking results)
+    #[arg(long, alias = "no-optimize")]
+    pub no_optimise: bool,
+}
+
+/// A model, and the files that went into it.
+pub struct Loaded {
+    pub model: Model,
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Build {
+    pub fn load(&self, data: Option<&Path>, seed: u64) -> Result<Loaded> {
+        let program = self.program.compile()?.program;
+        let mut inputs: Vec<PathBuf> = program.sources.paths().map(Path::to_path_buf).collect();
+        inputs.extend(data.map(Path::to_path_buf));
+        let bindings = data.map(json::read).transpose()?.unwrap_or_default();
+        let options = model::Options { seed, optimise: !self.no_optimise };
+        let model = Model::new(program, bindings, options)
+            .map_err(|error| in_file(data.unwrap_or("no data file was given".as_ref()), &error))?;
+        Ok(Loaded { model, inputs })
+    }
+}
+
+impl Loaded {
+    /// Checks that `path` can be written, and that doing so destroys no input.
+    pub fn reserve(&self, path: &Path) -> Result<io::OutputFile> {
+        if let Some(input) = self.inputs.iter().find(|input| io::same_file(input, path)) {
+            let (path, input) = (path.display(), input.display());
+            return Err(format!("the output file {path} would replace the input file {input}"));
+        }
+        io::OutputFile::reserve(path)
+    }
+}
+
+/// The error's message, after the name of the file if the fault is in its values.
+pub fn in_file(path: &Path, error: &model::Error) -> String {
+    let message = error.to_string();
+    if error.is_about_input() {
+        format!("{}: {}", path.display(), console::unlabelled(&message))
+    } else {
+        message
+    }
+}
+
+/// Reads `{"params_r": ...}`, which holds one unconstrained point or a list of them.
+pub fn unconstrained_points(path: &Path, dimension: usize) -> Result<Vec<Vec<f64>>> {
+    let fault = |fault: &str| format!("{}: `params_r` {fault}", path.display());
+    let (dims, values) = match json::read(path)?.remove("params_r") {
+        Some(Datum::Numbers { dims, values }) => (dims, values),
+        Some(Datum::Unusable(reason)) => return Err(fault(&reason)),
+        Some(Datum::Tuple(_) | Datum::List(_)) => return Err(fault("must hold only numbers")),
+        None => return Err(fault("is missing; it should list unconstrained points")),
+    };
+    let (count, length) = match dims[..] {
+        [] => (1, 1),
+        [length] => (1, length),
+        [count, length] => (count, length),
+        _ => return Err(fault("must be one point or a list of points")),
+    };
+    if length != dimension {
+        return Err(fault(&format!(
+            "has {length} values for each point, but the model has {dimension} unconstrained \
+             parameters"
+        )));
+    }
+    Ok((0..count).map(|index| values[index * length..][..length].to_vec()).collect())
+}
