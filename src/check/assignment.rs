@@ -140,7 +140,8 @@ impl<'a> Checker<'a> {
                 match block {
                     BlockKind::Data => "declare a copy in `transformed data`",
                     BlockKind::Parameters => {
-                        "a parameter gets a distribution with `~`; a value computed from parameters goes in `transformed parameters`"
+                        "a parameter gets a distribution with `~`; a value computed from \
+                         parameters goes in `transformed parameters`"
                     }
                     _ => "a variable is assigned only in the block that declares it",
                 },

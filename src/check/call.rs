@@ -50,8 +50,14 @@ impl<'a> Checker<'a> {
             return self.increment_target(value, span);
         }
         let (call, None) = self.call(name, trees)? else {
-            return Err(Diagnostic::error(span, format!("the value that `{}` returns is not used", name.text))
-                .hint("assign it to a variable, or add it with `target +=`; only a `void` function is a statement"));
+            return Err(Diagnostic::error(
+                span,
+                format!("the value that `{}` returns is not used", name.text),
+            )
+            .hint(
+                "assign it to a variable, or add it with `target +=`; \
+                 only a `void` function is a statement",
+            ));
         };
         Ok(StatementKind::Call(call))
     }
@@ -86,9 +92,7 @@ impl<'a> Checker<'a> {
             && selected.is_none()
         {
             self.notes.add(form, *span);
-            if text == "fabs" {
-                operands = operands.into_iter().map(|operand| self.as_real(operand)).collect();
-            }
+            operands = operands.into_iter().map(|operand| self.update(text, operand)).collect();
             callee = today;
             selected = self.select(callee, &self.describe(&operands), *span)?;
         }
@@ -98,10 +102,21 @@ impl<'a> Checker<'a> {
         Ok((self.bind(&selected, operands, unnormalised), selected.result))
     }
 
-    fn as_real(&mut self, operand: Operand<'a>) -> Operand<'a> {
+    /// An argument of the removed function `old`, as today's function must receive it.
+    fn update(&mut self, old: &str, operand: Operand<'a>) -> Operand<'a> {
         let Operand::Value(value) = operand else { return operand };
-        let type_ = types::at_least_real(&value.type_);
-        Operand::Value(self.promote(value, &type_))
+        Operand::Value(match old {
+            // `abs` would keep an integer an integer.
+            "fabs" => {
+                let type_ = types::at_least_real(&value.type_);
+                self.promote(value, &type_)
+            }
+            // Points could be row vectors, which are stored just as vectors are.
+            "cov_exp_quad" if value.type_ == Type::ROW_VECTOR.with_depth(1) => {
+                Expression { type_: Type::VECTOR.with_depth(1), ..value }
+            }
+            _ => value,
+        })
     }
 
     fn unknown_function(&self, name: &Name) -> Diagnostic {
@@ -140,16 +155,23 @@ impl<'a> Checker<'a> {
     fn check_bar(&mut self, name: &Name, argument_count: usize, bar: bool) -> Checked<()> {
         let Name { text, span } = name;
         match (function::is_conditional(text), bar) {
-            (false, true) => Err(Diagnostic::error(*span, format!("`{text}` takes commas between its arguments, not `|`"))
-                .hint("`|` is for functions that end in `_lpdf`, `_lpmf`, `_lupdf`, `_lupmf`, `_cdf`, `_lcdf` or `_lccdf`")),
+            (false, true) => Err(Diagnostic::error(
+                *span,
+                format!("`{text}` takes commas between its arguments, not `|`"),
+            )
+            .hint(
+                "`|` is for functions that end in `_lpdf`, `_lpmf`, \
+                 `_lupdf`, `_lupmf`, `_cdf`, `_lcdf` or `_lccdf`",
+            )),
             (true, false) if argument_count > 1 && text.ends_with("_cdf") => {
                 self.notes.add(removed::Form::CdfWithoutBar, *span);
                 Ok(())
             }
-            (true, false) if argument_count != 1 => {
-                Err(Diagnostic::error(*span, format!("`{text}` needs `|` after its first argument"))
-                    .hint(format!("write `{text}(y | ...)`")))
-            }
+            (true, false) if argument_count != 1 => Err(Diagnostic::error(
+                *span,
+                format!("`{text}` needs `|` after its first argument"),
+            )
+            .hint(format!("write `{text}(y | ...)`"))),
             _ => Ok(()),
         }
     }
@@ -177,12 +199,14 @@ impl<'a> Checker<'a> {
                     .hint("draw the size into a variable in `transformed data` first"))
             }
             Suffix::Random
-                if matches!(block, BlockKind::TransformedData | BlockKind::GeneratedQuantities) || self.is_in(Suffix::Random) =>
+                if matches!(block, BlockKind::TransformedData | BlockKind::GeneratedQuantities)
+                    || self.is_in(Suffix::Random) =>
             {
                 Ok(())
             }
             Suffix::Random => Err(self.misplaced(&format!("`{text}`"), *span).hint(
-                "random draws belong in `transformed data`, `generated quantities` and functions that end in `_rng`",
+                "random draws belong in `transformed data`, `generated \
+                 quantities` and functions that end in `_rng`",
             )),
         }
     }
@@ -208,7 +232,8 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         Err(self.misplaced(&format!("`{}`", name.text), name.span).hint(format!(
-            "constants can be dropped only in `model` and in `_lpdf` and `_lpmf` functions; write `{}`",
+            "constants can be dropped only in `model` and in \
+             `_lpdf` and `_lpmf` functions; write `{}`",
             function::normalised(&name.text)
         )))
     }
@@ -228,7 +253,8 @@ impl<'a> Checker<'a> {
             _ if self.context.block == BlockKind::TransformedParameters => {}
             _ => {
                 return Err(self.misplaced(what, span).hint(
-                    "a Jacobian is adjusted in `transformed parameters` and in functions that end in `_jacobian`",
+                    "a Jacobian is adjusted in `transformed parameters` and \
+                     in functions that end in `_jacobian`",
                 ));
             }
         }

@@ -110,8 +110,13 @@ impl<'a> Checker<'a> {
             }
             SizedElement::Named { name, settings, sizes } => {
                 if role != Role::Global && (!settings.is_empty() || *name != name.unconstrained()) {
-                    return Err(Diagnostic::error(written.span, "a local variable cannot have a constraint").hint(format!(
-                        "declare a plain `{}`; constraints belong at the top level of blocks other than `model`",
+                    return Err(Diagnostic::error(
+                        written.span,
+                        "a local variable cannot have a constraint",
+                    )
+                    .hint(format!(
+                        "declare a plain `{}`; constraints belong at the top \
+                         level of blocks other than `model`",
                         name.unconstrained().word()
                     )));
                 }

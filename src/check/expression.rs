@@ -131,9 +131,15 @@ impl<'a> Checker<'a> {
     fn variable(&mut self, name: &Name) -> Checked<Expression> {
         let binding = self.look_up(name)?;
         if self.context.in_fixed_size && binding.block >= BlockKind::Parameters {
-            return Err(Diagnostic::error(name.span, format!("this size must be data, but `{}` is not", name.text))
-                .label(binding.span, format!("declared in `{}`", binding.block.word()))
-                .hint("a block's own variables have the same sizes in every draw; compute the size in `transformed data`"));
+            return Err(Diagnostic::error(
+                name.span,
+                format!("this size must be data, but `{}` is not", name.text),
+            )
+            .label(binding.span, format!("declared in `{}`", binding.block.word()))
+            .hint(
+                "a block's own variables have the same sizes in every draw; \
+                 compute the size in `transformed data`",
+            ));
         }
         let type_ = self.scope.variable(binding.slot).type_.clone();
         let dependence = match self.context.block {
@@ -198,7 +204,10 @@ impl<'a> Checker<'a> {
         let elements = self.expressions(trees)?;
         let first = elements.first().map_or(Type::INT, |first| first.type_.clone());
         let (elements, element, dependence) = self.unify(elements, first, |found, wanted| {
-            format!("an array's elements must have one type, but this is `{found}` and those before it are `{wanted}`")
+            format!(
+                "an array's elements must have one type, but this is \
+                 `{found}` and those before it are `{wanted}`"
+            )
         })?;
         let depth = element.depth() + 1;
         Ok(self.make(ExpressionKind::Array(elements), element.with_depth(depth), dependence, span))

@@ -9,7 +9,7 @@ use super::overload::callable_rows;
 use super::scope::Role;
 use super::{Checked, Checker, Context, removed, types};
 use crate::ir::{self, Level};
-use crate::library::signature::{Argument, Parameter};
+use crate::library::signature::Parameter;
 use crate::syntax::ast::{self, BlockKind, ExpressionKind, MessageKind, Name, StatementKind};
 use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
@@ -163,16 +163,12 @@ impl<'a> Checker<'a> {
 
     fn check_against_library(&mut self, signature: &Signature) -> Checked<()> {
         let Signature { name, span, .. } = *signature;
-        let arguments: Vec<_> = signature
-            .parameters
-            .iter()
-            .map(|parameter| Argument::value(&parameter.type_, true))
-            .collect();
+        let types: Vec<_> =
+            signature.parameters.iter().map(|parameter| parameter.type_.clone()).collect();
         for row in callable_rows(name) {
-            let rules = self.rules.of(row, span)?;
-            let problem = match rules.best_match(&arguments) {
-                _ if rules.is_variadic() => "and cannot be overloaded",
-                Some(matched) if matched.cost == 0 => "and already takes these arguments",
+            let problem = match self.rules.of(row, span)? {
+                rules if rules.is_variadic() => "and cannot be overloaded",
+                rules if rules.lists(&types) => "and already takes these arguments",
                 _ => continue,
             };
             if !removed::is_newer_function(name) {
@@ -302,7 +298,8 @@ fn flow(statement: &ast::Statement) -> Flow {
             }
         }
         StatementKind::While { condition, body } => {
-            let is_endless = matches!(&condition.kind, ExpressionKind::Int(digits) if digits.contains(|digit| ('1'..='9').contains(&digit)));
+            let is_zero = |digits: &str| digits.trim_matches(['0', '_']).is_empty();
+            let is_endless = matches!(&condition.kind, ExpressionKind::Int(text) if !is_zero(text));
             match flow(body) {
                 Flow::Returns => Flow::Returns,
                 Flow::FallsThrough if is_endless => Flow::Returns,

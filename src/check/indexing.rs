@@ -91,7 +91,8 @@ impl<'a> Checker<'a> {
                 value if value.type_ == Type::INT.with_depth(1) => Ok(Index::Multiple(value)),
                 Expression { type_, span, .. } => {
                     let message = format!(
-                        "an index must be an `int`, an `array[] int` or a range, but this is `{type_}`"
+                        "an index must be an `int`, an `array[] int` or a \
+                         range, but this is `{type_}`"
                     );
                     Err(Diagnostic::error(span, message)
                         .hint("declare what you index with as `int` or `array[N] int`"))

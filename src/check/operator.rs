@@ -162,7 +162,8 @@ pub fn hint(symbol: &str, types: &[&Type]) -> Option<&'static str> {
         }
         ("%" | "%/%", _) if !has_container => "it takes integers; for reals, use `fmod` or `/`",
         _ if has_array => {
-            "arrays have no arithmetic; declare a `vector`, or convert with `to_vector` or `to_matrix`"
+            "arrays have no arithmetic; declare a `vector`, or \
+             convert with `to_vector` or `to_matrix`"
         }
         ("*", [left, right]) if left == right => {
             "use `.*` to multiply element by element, or `dot_product` for the sum of the products"

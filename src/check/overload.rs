@@ -204,8 +204,17 @@ impl<'a> Checker<'a> {
                 }))
             }
             _ => {
-                let error = Diagnostic::error(span, format!("this call of `{name}` is ambiguous: several overloads need equally many promotions"))
-                    .hint("give the arguments the exact types of one of them, such as `1.0` for `1`");
+                let error = Diagnostic::error(
+                    span,
+                    format!(
+                        "this call of `{name}` is ambiguous: several \
+                         overloads need equally many promotions"
+                    ),
+                )
+                .hint(
+                    "give the arguments the exact types of one of \
+                     them, such as `1.0` for `1`",
+                );
                 let spans = fitting.iter().map(|&(_, index)| self.functions.signature(index).span);
                 Err(spans.fold(error, |error, span| error.label(span, "this one fits")))
             }
@@ -305,10 +314,18 @@ impl<'a> Checker<'a> {
                     "argument {} of `{name}` must be data, but this may depend on parameters",
                     position + 1
                 );
-                return Some(Diagnostic::error(value.span, message).hint(match self.context.function {
-                    Some(_) => "in a function, only integers and the arguments marked `data` count as data",
-                    None => "a real variable counts as data only if it is declared in `data` or `transformed data`",
-                }));
+                return Some(Diagnostic::error(value.span, message).hint(
+                    match self.context.function {
+                        Some(_) => {
+                            "in a function, only integers and the arguments \
+                             marked `data` count as data"
+                        }
+                        None => {
+                            "a real variable counts as data only if it is \
+                             declared in `data` or `transformed data`"
+                        }
+                    },
+                ));
             }
         }
         None

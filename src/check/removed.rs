@@ -41,7 +41,8 @@ impl Form {
             Form::IfElse => ("`if_else`", "`condition ? a : b`"),
             Form::LogSuffix => (
                 "distributions that end in `_log`",
-                "`_lpdf` or `_lpmf` for `_log`, `_lcdf` for `_cdf_log` and `_lccdf` for `_ccdf_log`, with `|` after the first argument",
+                "`_lpdf` or `_lpmf` for `_log`, `_lcdf` for `_cdf_log` and `_lccdf` \
+                 for `_ccdf_log`, with `|` after the first argument",
             ),
             Form::CdfWithoutBar => {
                 ("a comma after the first argument of a `_cdf` function", "`|` there")
@@ -114,7 +115,10 @@ pub fn current_name(old: &str) -> Option<(&'static str, Form)> {
 
 /// Whether the library gained this function after Stan 2.32. An older program may define its own.
 pub fn is_newer_function(name: &str) -> bool {
-    const PREFIXES: [&str; 10] = [
+    const PREFIXES: [&str; 13] = [
+        "generate_laplace_options",
+        "laplace_latent",
+        "laplace_marginal",
         "beta_neg_binomial_",
         "binomial_logit_glm_",
         "dirichlet_multinomial_",

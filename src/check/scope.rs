@@ -87,8 +87,14 @@ impl<'a> Checker<'a> {
     pub(super) fn check_new_name(&mut self, name: &Name) -> Checked<()> {
         let Name { text, span } = name;
         if text.ends_with("_lupdf") || text.ends_with("_lupmf") {
-            return Err(Diagnostic::error(*span, "a name that you define cannot end in `_lupdf` or `_lupmf`")
-                .hint("define a function that ends in `_lpdf` or `_lpmf`, and the other form comes with it"));
+            return Err(Diagnostic::error(
+                *span,
+                "a name that you define cannot end in `_lupdf` or `_lupmf`",
+            )
+            .hint(
+                "define a function that ends in `_lpdf` or `_lpmf`, \
+                 and the other form comes with it",
+            ));
         }
         if *text == self.scope.model_name {
             return Err(Diagnostic::error(

@@ -98,7 +98,8 @@ pub fn conversion_hint(from: &Type, to: &Type) -> Option<&'static str> {
     Some(match ((depth, form), (to_depth, to_form)) {
         (from, to) if from == to && scalar == Scalar::Complex => "`get_real` takes the real part",
         (from, to) if from == to && to_scalar == Scalar::Int => {
-            "a real is never rounded silently; `to_int` converts one that is data, and `%/%` divides integers"
+            "a real is never rounded silently; `to_int` converts one \
+             that is data, and `%/%` divides integers"
         }
         ((0, Form::Vector), (0, Form::RowVector)) | ((0, Form::RowVector), (0, Form::Vector)) => {
             "transpose it with `'`"

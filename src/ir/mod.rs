@@ -54,7 +54,8 @@ pub struct Function {
     /// The arguments are the first `arity` slots of the frame.
     pub arity: usize,
     pub frame: Vec<Variable>,
-    /// `None` for `void`.
+    /// `None` for `void`. Like stanc, the checker trusts a loop whose body returns, so a function
+    /// with a result can still reach its end.
     pub result: Option<Type>,
     pub body: Vec<Statement>,
     /// The function's name where it is defined.

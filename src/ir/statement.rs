@@ -12,7 +12,8 @@ pub struct Statement {
 
 pub enum StatementKind {
     Declare(Box<Declaration>),
-    /// `value` has the target's type, and is evaluated in full before anything is stored.
+    /// `value` has the target's type, and is evaluated in full before anything is stored. (In the
+    /// removed form `x[a][b] = ...`, one of the two may be a row vector and the other a vector.)
     Assign {
         target: Target,
         value: Expression,

@@ -16,6 +16,17 @@ pub fn first(pairs: &Pairs<Rule>, text: &str, sources: &Sources) -> Option<Diagn
     })
 }
 
+/// The error for a declaration that begins with something other than a type.
+pub fn not_a_type(word: &str, span: Span) -> Diagnostic {
+    let guess = match word {
+        "double" | "float" | "numeric" => Some("real"),
+        "integer" | "bool" => Some("int"),
+        _ => nearest(word, TypeName::WORDS.iter().copied().chain(["array"])),
+    };
+    let hint = guess.map(|guess| format!("did you mean `{guess}`?"));
+    Diagnostic { hint, ..Diagnostic::error(span, format!("`{word}` is not a type")) }
+}
+
 /// What was needed where an error rule matched; `None` for any other rule.
 fn expectation(rule: Rule) -> Option<&'static str> {
     Some(match rule {
@@ -106,17 +117,41 @@ impl Fault<'_> {
             Rule::missing_function if self.is_block_ahead() => return self.unclosed_brace(error),
             Rule::missing_function | Rule::missing_type => misspelt(TypeName::WORDS),
             Rule::missing_setting => misspelt(SettingName::WORDS),
-            Rule::missing_in => Some("a loop is written `for (n in 1:N)` or `for (x in container)`".into()),
-            Rule::missing_dimensions => Some("write `array[N] real x`, or `array[] real x` in a function's signature".into()),
-            Rule::missing_unsized_bracket => Some("the types in a function's signature have no sizes".into()),
-            Rule::missing_angle if self.next() != ";" => Some("a comparison or `?:` in a bound needs parentheses around it".into()),
-            Rule::missing_name if self.next() == "<" => {
-                Some("a constraint goes before the sizes, as in `vector<lower=0>[N] x`, and never in a function's signature".into())
+            Rule::missing_in => {
+                Some("a loop is written `for (n in 1:N)` or `for (x in container)`".into())
             }
-            Rule::missing_expression if self.next() == "\"" => Some("strings can appear only in `print`, `reject` and `fatal_error`".into()),
-            Rule::missing_expression if self.before.ends_with('*') && self.next() == "*" => Some("a power is written `x ^ y`".into()),
-            Rule::missing_expression if self.before.ends_with('%') && self.after.starts_with("*%") => Some("a matrix product is written `a * b`".into()),
-            Rule::missing_expression if self.before.ends_with("++") || self.before.ends_with("--") => Some("Stan has no `++` or `--`; write `n += 1`".into()),
+            Rule::missing_dimensions => Some(
+                "write `array[N] real x`, or `array[] real x` \
+                 in a function's signature"
+                    .into(),
+            ),
+            Rule::missing_unsized_bracket => {
+                Some("the types in a function's signature have no sizes".into())
+            }
+            Rule::missing_angle if self.next() != ";" => {
+                Some("a comparison or `?:` in a bound needs parentheses around it".into())
+            }
+            Rule::missing_name if self.next() == "<" => Some(
+                "a constraint goes before the sizes, as in \
+                 `vector<lower=0>[N] x`, and never in a function's signature"
+                    .into(),
+            ),
+            Rule::missing_expression if self.next() == "\"" => {
+                Some("strings can appear only in `print`, `reject` and `fatal_error`".into())
+            }
+            Rule::missing_expression if self.before.ends_with('*') && self.next() == "*" => {
+                Some("a power is written `x ^ y`".into())
+            }
+            Rule::missing_expression
+                if self.before.ends_with('%') && self.after.starts_with("*%") =>
+            {
+                Some("a matrix product is written `a * b`".into())
+            }
+            Rule::missing_expression
+                if self.before.ends_with("++") || self.before.ends_with("--") =>
+            {
+                Some("Stan has no `++` or `--`; write `n += 1`".into())
+            }
             _ => None,
         };
         Diagnostic { hint, ..error }
@@ -161,30 +196,27 @@ impl Fault<'_> {
         let rest = statement[first_word.len()..].trim_start();
         let like_a_type = rest.is_empty() || (rest.starts_with('[') && rest.ends_with(']'));
         let name_follows = self.next().starts_with(|c: char| c.is_ascii_alphabetic());
-        let has_constraint = rest.starts_with('<') && self.next() == "=";
+        let has_constraint =
+            rest.starts_with('<') && rest.contains('=') && (name_follows || self.next() == ",");
         if (like_a_type && name_follows || has_constraint)
             && !first_word.is_empty()
             && TypeName::from_word(first_word).is_none()
         {
             let start = statement_span.start as usize;
-            let error = Diagnostic::error(
-                Span::new(start, start + first_word.len()),
-                format!("`{first_word}` is not a type"),
-            );
-            let guess = match first_word {
-                "double" | "float" | "numeric" => Some("real"),
-                "integer" | "bool" => Some("int"),
-                _ => nearest(first_word, TypeName::WORDS.iter().copied().chain(["array"])),
-            };
-            return Diagnostic {
-                hint: guess.map(|guess| format!("did you mean `{guess}`?")),
-                ..error
-            };
+            return not_a_type(first_word, Span::new(start, start + first_word.len()));
         }
         match self.next() {
-            "(" if TypeName::from_word(first_word).is_some() => error.hint("functions are defined in the `functions` block"),
-            "<" if TypeName::from_word(first_word).is_some() => error.hint("a constraint follows the type's name, as in `real<lower=0> x`, and an initial value follows `=`"),
-            "~" if TypeName::from_word(first_word).is_some() => error.hint("declare the variable first, and give its distribution in a statement of its own"),
+            "(" if TypeName::from_word(first_word).is_some() => {
+                error.hint("functions are defined in the `functions` block")
+            }
+            "<" if TypeName::from_word(first_word).is_some() => error.hint(
+                "a constraint follows the type's name, as in \
+                 `real<lower=0> x`, and an initial value follows `=`",
+            ),
+            "~" if TypeName::from_word(first_word).is_some() => error.hint(
+                "declare the variable first, and give its \
+                 distribution in a statement of its own",
+            ),
             "." => error.hint("a name cannot contain `.`; use `_`"),
             ")" | "]" => error.hint("this bracket closes nothing"),
             _ => self.with_operator_hint(error),

@@ -155,7 +155,7 @@ impl Scanner<'_> {
         let mut folders: Vec<&Path> =
             self.sources.include_paths.iter().map(PathBuf::as_path).collect();
         folders.extend(current.and_then(Path::parent).filter(|folder| !folders.contains(folder)));
-        // Stan appends even a name that starts with `/` to the folder, as rstanarm's programs expect.
+        // Stan looks inside the folder even for a name that starts with `/`.
         let relative = name.trim_start_matches('/');
         let absolute = Some(PathBuf::from(name)).filter(|path| path.is_absolute());
         let mut candidates = folders.iter().map(|folder| folder.join(relative)).chain(absolute);

@@ -8,7 +8,7 @@ impl Rules {
     /// they have up to `deepest` dimensions. Rules that take a user's function are left out.
     pub fn expand(&self, deepest: usize) -> Vec<Vec<Type>> {
         let mut signatures = Vec::new();
-        for rule in &self.0 {
+        for rule in &self.rules {
             let choices = rule.arguments.iter().map(|pattern| candidates(pattern, deepest));
             let fits = |types: &Vec<Type>| self.match_types(types).is_some_and(|fit| fit.cost == 0);
             signatures.extend(combinations(choices).into_iter().filter(fits));

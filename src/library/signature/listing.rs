@@ -8,7 +8,7 @@ use crate::value::{Form, Type};
 impl Rules {
     /// Each rule as `(arguments) -> result`.
     pub fn listing(&self) -> Vec<String> {
-        let rules = self.0.iter();
+        let rules = self.rules.iter();
         rules
             .map(|rule| format!("({}) -> {}", list(&rule.arguments, rule.variadic), rule.result))
             .collect()

@@ -111,7 +111,7 @@ impl Rules {
     /// The signature that needs the fewest promotions; the earliest among equals.
     pub fn best_match(&self, arguments: &[Argument]) -> Option<Match> {
         let mut best = None;
-        for rule in &self.0 {
+        for rule in &self.rules {
             let fixed = rule.arguments.len();
             if arguments.len() == fixed || (rule.variadic && arguments.len() > fixed) {
                 Search { rule, arguments, chosen: Vec::new(), best: &mut best }.extend(0, &[]);
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
     fn promotions(&self, pattern: &Pattern, argument: &Argument) -> Vec<(Type, usize)> {
         match (pattern, argument) {
             (Pattern::Data(inner), _) if argument.is_data() => self.promotions(inner, argument),
-            (Pattern::Data(_), _) => Vec::new(),
+            (Pattern::Data(_) | Pattern::Forwarded, _) => Vec::new(),
             (Pattern::Tuple(patterns), Argument::Tuple(parts)) if patterns.len() == parts.len() => {
                 let cheapest = |(pattern, part)| self.promotions(pattern, part).into_iter().next();
                 let parts: Option<(Vec<Type>, Vec<usize>)> =
@@ -212,9 +212,11 @@ impl<'a> Search<'a> {
             Pattern::Like { argument, .. } => {
                 *argument >= self.chosen.len() || self.resolve(pattern).as_ref() == Some(type_)
             }
-            Pattern::Tuple(patterns) => matches!(type_, Type::Tuple { depth: 0, parts }
-                if parts.len() == patterns.len()
-                    && patterns.iter().zip(parts).all(|(pattern, part)| self.accepts(pattern, part))),
+            Pattern::Tuple(patterns) => {
+                let Type::Tuple { depth: 0, parts } = type_ else { return false };
+                parts.len() == patterns.len()
+                    && patterns.iter().zip(parts).all(|(wanted, part)| self.accepts(wanted, part))
+            }
             Pattern::Forwarded => true,
             Pattern::Function(_) | Pattern::Draws(_) => false,
         }

@@ -53,10 +53,12 @@
 //!
 //! ```text
 //! ode_rk45          fn(real, vector, ...): vector, vector, real, real[], ... -> vector[]
-//! reduce_sum        density fn($2, data int, data int, ...): real, (int|real_form)[+], int, ... -> real
+//! reduce_sum        density fn($2, data int, data int, ...): real,
+//!                       (int|real_form)[+], int, ... -> real
 //! map_rect          fn(vector, vector, data real[], data int[]): vector,
 //!                       vector, vector[], data real[,], data int[,] -> vector
-//! laplace_marginal  fn(vector, ...): real, tuple(...), data int, fn(...): matrix, tuple(...) -> real
+//! laplace_marginal  fn(vector, ...): real, tuple(...), data int,
+//!                       fn(...): matrix, tuple(...) -> real
 //! ```
 
 mod expansion;
@@ -70,7 +72,11 @@ use crate::value::{Scalar, Type};
 
 /// The parsed rules of one row. Parse them only for the rows that a program names.
 #[derive(Clone, Debug)]
-pub struct Rules(Vec<Rule>);
+pub struct Rules {
+    rules: Vec<Rule>,
+    /// Whether one of them is `unary`, for which Stan also lists integer arguments.
+    has_unary: bool,
+}
 
 #[derive(Clone, Debug)]
 struct Rule {
@@ -118,13 +124,19 @@ impl Rules {
     /// Whether any rule forwards arguments to a user's function. Stan forbids overloading those.
     pub fn is_variadic(&self) -> bool {
         let forwards = |pattern: &Pattern| matches!(pattern, Pattern::Forwarded);
-        self.0.iter().any(|rule| rule.variadic || rule.arguments.iter().any(forwards))
+        self.rules.iter().any(|rule| rule.variadic || rule.arguments.iter().any(forwards))
     }
 
     /// Whether any rule takes a user's function.
     pub fn is_higher_order(&self) -> bool {
-        let mut patterns = self.0.iter().flat_map(|rule| &rule.arguments);
+        let mut patterns = self.rules.iter().flat_map(|rule| &rule.arguments);
         patterns.any(|pattern| matches!(pattern, Pattern::Function(_)))
+    }
+
+    /// Whether Stan lists exactly these argument types, so that a user cannot define them again.
+    pub fn lists(&self, types: &[Type]) -> bool {
+        (self.has_unary && matches!(types, [Type::Numeric { scalar: Scalar::Int, .. }]))
+            || self.match_types(types).is_some_and(|matched| matched.cost == 0)
     }
 
     /// The best match for data arguments of these types.

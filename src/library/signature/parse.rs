@@ -30,14 +30,14 @@ impl Rules {
         let mut rules = Vec::new();
         for rule in text.split(';').map(str::trim).filter(|rule| !rule.is_empty()) {
             match ELEMENTWISE.iter().find(|(word, _)| *word == rule) {
-                Some((_, expansion)) => rules.extend(Rules::parse(expansion)?.0),
+                Some((_, expansion)) => rules.extend(Rules::parse(expansion)?.rules),
                 None => {
                     let parsed = Reader { rest: rule }.rule();
                     rules.push(parsed.map_err(|problem| format!("{problem} in `{rule}`"))?);
                 }
             }
         }
-        Ok(Rules(rules))
+        Ok(Rules { rules, has_unary: text.split(';').any(|rule| rule.trim() == "unary") })
     }
 }
 

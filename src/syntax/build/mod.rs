@@ -7,8 +7,9 @@ use pest::iterators::{Pair, Pairs};
 
 use super::ast::{
     Assignment, BinaryOperator, Block, BlockKind, Expression, ExpressionKind, Function,
-    MessageKind, Name, Parameter, Printable, Statement, StatementKind, Truncation,
+    MessageKind, Name, Parameter, Printable, SettingName, Statement, StatementKind, Truncation,
 };
+use super::faults::not_a_type;
 use super::words::is_reserved;
 use super::{Diagnostic, Rule, Sources, Span};
 
@@ -234,6 +235,13 @@ impl Builder<'_> {
                     .map(Assignment::Compound)
                     .ok_or_else(|| unexpected(children.span))?,
             };
+            // `reel<lower=0> x;` reads as an assignment to `reel < lower`.
+            if let Some((word, setting)) = head.as_str().split_once('<')
+                && SettingName::from_word(setting.trim()).is_some()
+            {
+                let start = head.as_span().start();
+                return Err(not_a_type(word.trim(), Span::new(start, start + word.trim().len())));
+            }
             let value = self.expression(children.required()?);
             return Ok(match (head.as_str().trim_ascii_end(), operator) {
                 ("target", Assignment::Compound(BinaryOperator::Add)) => {
@@ -260,9 +268,14 @@ impl Builder<'_> {
             (None, kind) => {
                 let error = Diagnostic::error(head.span, "this value is computed but not used");
                 Err(error.hint(match kind {
-                    ExpressionKind::Call { .. } => "to add it to the log density, write `target += ...`",
+                    ExpressionKind::Call { .. } => {
+                        "to add it to the log density, write `target += ...`"
+                    }
                     ExpressionKind::Binary(BinaryOperator::Equal, ..) => "to assign, write `=`",
-                    _ => "a statement assigns with `=`, gives a distribution with `~`, or calls a function",
+                    _ => {
+                        "a statement assigns with `=`, gives a distribution \
+                         with `~`, or calls a function"
+                    }
                 }))
             }
         }
