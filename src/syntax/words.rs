@@ -13,7 +13,8 @@ const RESERVED: [&str; 31] = [
 #[rustfmt::skip]
 const NEWLY_RESERVED: [&str; 13] = [
     "array", "column_stochastic_matrix", "fatal_error", "jacobian", "lower", "multiplier", "offset",
-    "profile", "row_stochastic_matrix", "sum_to_zero_matrix", "sum_to_zero_vector", "tuple", "upper",
+    "profile", "row_stochastic_matrix", "sum_to_zero_matrix", "sum_to_zero_vector", "tuple",
+    "upper",
 ];
 
 /// Whether no Stan program, old or new, may use `word` as a name.
