@@ -3,3 +3,5 @@
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
+mod tails;
+mod univariate;
