@@ -147,6 +147,7 @@ impl Evaluator<'_> {
             unnormalised: invocation.unnormalised,
             feeds_target: invocation.feeds_target,
             optimise: self.settings.optimise,
+            has_gradient: self.settings.density || graph::is_differentiable(),
             rng: self.rng.as_deref_mut(),
             jacobian: adjustment.as_mut(),
         });
@@ -225,6 +226,10 @@ struct UserCallback {
 impl Callback for UserCallback {
     fn name(&self) -> &str {
         &self.program.functions[self.index].name
+    }
+
+    fn identity(&self) -> [usize; 3] {
+        [Arc::as_ptr(&self.program).addr(), self.index, self.settings.density.into()]
     }
 
     fn call(&self, arguments: Vec<Value>) -> Result<Value> {

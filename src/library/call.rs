@@ -21,6 +21,8 @@ pub struct Call<'a> {
     pub feeds_target: bool,
     /// Whether the tapes that a higher-order function plans are optimised.
     pub optimise: bool,
+    /// Whether the result may be differentiated, so that a solver must find its sensitivities.
+    pub has_gradient: bool,
     /// The random stream, where draws are allowed. The arguments are then known.
     pub rng: Option<&'a mut Xoshiro256PlusPlus>,
     /// Where a `_jacobian` function adds its adjustment, if one is wanted.

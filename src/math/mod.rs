@@ -16,6 +16,7 @@ mod mills;
 mod normal;
 mod owen;
 mod polynomial;
+pub mod solvers;
 mod student_t;
 #[cfg(test)]
 mod tests;

@@ -82,6 +82,7 @@ pub struct Runner {
     compiled: Arc<Compiled>,
     /// The latest in use comes first.
     variants: Vec<Variant<Workspace>>,
+    most_variants: usize,
 }
 
 impl Runner {
@@ -90,7 +91,12 @@ impl Runner {
             tape: Workspace::new(compiled.first.tape.clone()),
             prints: compiled.first.prints,
         };
-        Runner { compiled: compiled.clone(), variants: vec![first] }
+        Runner { compiled: compiled.clone(), variants: vec![first], most_variants: MOST_VARIANTS }
+    }
+
+    /// The same, keeping up to this many tapes: for a small function with many paths.
+    pub fn keeping(self, most_variants: usize) -> Runner {
+        Runner { most_variants, ..self }
     }
 
     pub fn compiled(&self) -> &Arc<Compiled> {
@@ -146,7 +152,7 @@ impl Runner {
             // The new tape stands even if rounding makes one of its own guards fail here.
             let graph = graph::record(point, &*self.compiled.function)?;
             let prints = graph.prints;
-            self.variants.truncate(MOST_VARIANTS - 1);
+            self.variants.truncate(self.most_variants - 1);
             self.variants.push(Variant {
                 tape: Workspace::new(Arc::new(plan(graph, self.compiled.options))),
                 prints,

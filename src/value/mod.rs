@@ -42,6 +42,9 @@ pub enum Value {
 pub trait Callback: Send + Sync {
     fn name(&self) -> &str;
 
+    /// Equal for live callbacks that compute the same thing, unless they drop constants.
+    fn identity(&self) -> [usize; 3];
+
     fn call(&self, arguments: Vec<Value>) -> Result<Value>;
 }
 

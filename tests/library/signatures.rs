@@ -139,6 +139,7 @@ impl Signature {
             unnormalised: false,
             feeds_target: false,
             optimise: true,
+            has_gradient: true,
             rng: Some(&mut rng),
             jacobian: Some(&mut jacobian),
         })?;
