@@ -109,7 +109,7 @@ pub(super) fn convert(name: &str, shape: &Shape, datum: Datum) -> Result<Value> 
                 Ok(Value::tuple(numbered.map(part).collect::<Result<_>>()?))
             }
             ([], Datum::Tuple(given)) => {
-                fault(format!("has {} parts, but is declared with {}", given.len(), parts.len()))
+                fault(format!("must have {} parts, but has {}", parts.len(), given.len()))
             }
             ([], _) => fault("must be a tuple, written as {\"1\": ..., \"2\": ...}".into()),
             ([size, inner @ ..], Datum::List(given)) if given.len() == *size => {

@@ -19,7 +19,11 @@ const BYTES_PER_COLUMN: usize = 100;
 
 /// A fault unless there is memory for this many columns.
 pub(super) fn check_room(columns: usize) -> Result<()> {
-    Vec::<u8>::new().try_reserve_exact(columns * BYTES_PER_COLUMN).map_err(|_| {
+    // An allocation that nothing sees may be optimised away.
+    let mut room = Vec::<u8>::new();
+    let reserved = room.try_reserve_exact(columns * BYTES_PER_COLUMN);
+    std::hint::black_box(room);
+    reserved.map_err(|_| {
         Fault::fatal(format!("there is not enough memory for {columns} columns of output"))
     })
 }

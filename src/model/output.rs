@@ -154,7 +154,8 @@ fn append<'a>(
         if count != declared {
             numbers.truncate(start);
             let name = &declaration.name;
-            let message = format!("`{name}` has {count} numbers, but is declared with {declared}");
+            let message =
+                format!("`{name}` has size {count}, but is declared with size {declared}");
             return Err(Fault::fatal(message).at(declaration.span));
         }
     }

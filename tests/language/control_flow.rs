@@ -131,6 +131,13 @@ fn traced_integers_can_overflow_and_divide_by_zero() {
 }
 
 #[test]
+fn traced_integer_division_is_exact() {
+    let body = "int k = 49 * ((a > 0) - 2 * (b > 0)); int m = 49 + 49 * (a > 2);
+        target += (k %/% 49 + k %/% m + k % 49 + (k + 1) % m + 98 %/% m) * a;";
+    assert_eq!(agreement("", body), PLAIN);
+}
+
+#[test]
 fn a_traced_index_is_a_select_unless_the_dimension_is_long() {
     let body = |size: usize| {
         format!(

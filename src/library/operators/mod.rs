@@ -79,8 +79,8 @@ impl Operator {
     #[inline(always)]
     pub fn apply(self, integer: bool, a: Real, b: Real) -> Result<Real> {
         let result = match self {
-            Operator::Divide if integer => (a / divisor(b)?).trunc(),
-            Operator::Modulus => remainder(a, divisor(b)?),
+            Operator::Divide if integer => quotient(a, b)?,
+            Operator::Modulus => a - quotient(a, b)? * b,
             Operator::Add => a + b,
             Operator::Subtract => a - b,
             Operator::Multiply => a * b,
@@ -133,20 +133,18 @@ fn overflow(n: f64) -> Fault {
     Fault::fatal(format!("the result, {n}, is too large for an int, which has 32 bits"))
 }
 
+/// Rounds towards zero, as in C++.
 #[inline]
-fn divisor(n: Real) -> Result<Real> {
-    match n.known() {
-        Some(0.0) => return Err(Fault::fatal("integer division by zero")),
-        Some(_) => {}
-        None => trip(FaultKind::Fatal, n.equals(0.0)),
+fn quotient(a: Real, b: Real) -> Result<Real> {
+    match (a.known(), b.known()) {
+        (_, Some(0.0)) => Err(Fault::fatal("integer division by zero")),
+        (Some(a), Some(b)) => Ok(Real::new((a / b).trunc())),
+        _ => {
+            trip(FaultKind::Fatal, b.equals(0.0));
+            // Half a unit keeps the quotient off whole numbers, which a tape's rounding could cross.
+            Ok(((a + a.lt(0.0).select(-0.5, 0.5)) / b).trunc())
+        }
     }
-    Ok(n)
-}
-
-/// Has the sign of `a`, as in C++.
-#[inline]
-fn remainder(a: Real, b: Real) -> Real {
-    a - (a / b).trunc() * b
 }
 
 /// The exponents with a formula of their own are those that Stan treats so, and small whole ones.
