@@ -6,7 +6,7 @@ use super::{Error, Instance, Model, known};
 use crate::eval::{Evaluator, Settings};
 use crate::graph::{self, Fault, Real, Results};
 use crate::infer::{Fatal, LogDensity};
-use crate::model::interim::{Compiled, Runner};
+use crate::plan::{Compiled, Runner};
 
 /// Which terms a log density has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

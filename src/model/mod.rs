@@ -8,7 +8,6 @@ mod density;
 mod error;
 pub mod fit;
 mod inits;
-mod interim;
 mod names;
 mod output;
 
@@ -23,7 +22,7 @@ use crate::eval::{self, Evaluator, Settings, Shape};
 use crate::graph::{self, Real};
 use crate::infer::{Purpose, stream};
 use crate::ir::{Declaration, Program, declarations};
-use crate::model::interim::Compiled;
+use crate::plan::Compiled;
 use crate::value::{Bindings, Value, element_count};
 
 #[derive(Clone, Copy, Debug)]

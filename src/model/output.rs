@@ -10,7 +10,7 @@ use crate::eval::{Evaluator, Shape, flatten};
 use crate::graph::{self, Fault, Real, Results};
 use crate::infer::Rng;
 use crate::ir::Declaration;
-use crate::model::interim::{Compiled, Runner};
+use crate::plan::{Compiled, Runner};
 use crate::value::Value;
 
 pub(super) struct Tape {

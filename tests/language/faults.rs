@@ -91,7 +91,7 @@ fn a_model_with_no_usable_point_says_why() {
     let statements = [
         "target += x[1] + log(0);",
         "reject(\"above: \", x[1] > 5);",
-        "target += cbrt(x[2] - x[2]);",
+        "target += 1e300 * fmod(1e30 * x[2], 1);",
     ];
     assert_snapshot!(statements.map(cause).join("\n\n"));
 }
