@@ -1,0 +1,6 @@
+//! The engine as a whole: optimised tapes against the plain one, and what the planner promises.
+
+mod generator;
+mod random_programs;
+#[path = "../support/mod.rs"]
+mod support;
