@@ -45,4 +45,5 @@ pub use student_t::student_t_log_cdf;
 pub use von_mises::von_mises_log_cdf;
 pub use triangle::Triangle;
 pub use wide::Wide;
+pub(crate) use wide::with_simd;
 pub use wiener::{Passage, wiener};

@@ -108,3 +108,20 @@ impl<S: Simd> Lanes for Wide<S> {
 fn out_of_line<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)
 }
+
+/// As `fearless_simd::dispatch!`, but with no copy for SSE4.2, which would cost more compile time
+/// than it saves on the few machines that stop there.
+macro_rules! with_simd {
+    ($level:expr, $simd:ident => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        match ($level.as_avx512(), $level.as_avx2(), $level.as_sse2()) {
+            (Some($simd), _, _) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            (_, Some($simd), _) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            (_, _, Some($simd)) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            _ => unreachable!("every x86-64 has SSE2"),
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        fearless_simd::dispatch!($level, $simd => $body)
+    }};
+}
+pub(crate) use with_simd;

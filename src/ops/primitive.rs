@@ -81,23 +81,69 @@ pub enum Binary {
     MaskedProduct,
 }
 
-impl Unary {
-    /// The value and the derivative.
+/// Something that applies a kernel, such as a loop over rows. It is compiled once for each kernel.
+pub trait UnaryUser<L> {
+    type Output;
+
+    /// The kernel gives the value and the derivative.
+    fn apply(self, kernel: impl Fn(L) -> (L, L)) -> Self::Output;
+}
+
+pub trait BinaryUser<L> {
+    type Output;
+
+    /// The kernel gives the value and both partial derivatives.
+    fn apply(self, kernel: impl Fn(L, L) -> [L; 3]) -> Self::Output;
+}
+
+impl UnaryUser<f64> for f64 {
+    type Output = (f64, f64);
+
     #[inline(always)]
-    pub fn kernel<L: Lanes>(self, x: L) -> (L, L) {
-        let (zero, one) = (x.splat(0.0), x.splat(1.0));
-        match self {
-            Unary::Inv => {
-                let y = one / x;
-                (y, -(y * y))
-            }
+    fn apply(self, kernel: impl Fn(f64) -> (f64, f64)) -> (f64, f64) {
+        kernel(self)
+    }
+}
+
+impl BinaryUser<f64> for [f64; 2] {
+    type Output = [f64; 3];
+
+    #[inline(always)]
+    fn apply(self, kernel: impl Fn(f64, f64) -> [f64; 3]) -> [f64; 3] {
+        kernel(self[0], self[1])
+    }
+}
+
+/// Hands each arm's expression to the user as a closure. Only inlining carries SIMD features into it.
+macro_rules! kernels {
+    ($op:ident, $user:ident, |$x:ident| { $($arm:pat => $body:expr,)* }) => {
+        match $op { $($arm => $user.apply(#[inline(always)] |$x: L| $body),)* }
+    };
+    ($op:ident, $user:ident, |$a:ident, $b:ident| { $($arm:pat => $body:expr,)* }) => {
+        match $op { $($arm => $user.apply(#[inline(always)] |$a: L, $b: L| $body),)* }
+    };
+}
+
+/// 1 where the mask holds and 0 elsewhere. `like` only supplies the SIMD token.
+#[inline(always)]
+fn truth<L: Lanes>(mask: L::Mask, like: L) -> L {
+    L::select(mask, like.splat(1.0), like.splat(0.0))
+}
+
+impl Unary {
+    /// The value and the derivative at one point.
+    #[inline(never)]
+    pub fn kernel(self, x: f64) -> (f64, f64) {
+        self.with_kernel(x)
+    }
+
+    #[inline]
+    pub fn with_kernel<L: Lanes, U: UnaryUser<L>>(self, user: U) -> U::Output {
+        kernels!(self, user, |x| {
+            Unary::Inv => (x.recip(), -(x.recip() * x.recip())),
             Unary::Square => (x * x, x + x),
-            Unary::Sqrt => {
-                let y = x.sqrt();
-                // Stan takes the slope at 0 to be 0, so that a distance of 0 has a gradient.
-                (y, L::select(y.equals(zero), zero, x.splat(0.5) / y))
-            }
-            Unary::Abs => (x.abs(), L::select(x.gt(zero), one, L::select(x.lt(zero), -one, x))),
+            Unary::Sqrt => (x.sqrt(), L::select(x.equals(x.splat(0.0)), x, x.splat(0.5) / x.sqrt())),
+            Unary::Abs => (x.abs(), L::select(x.abs().gt(x.splat(0.0)), x.splat(1.0).copysign(x), x)),
             Unary::Exp => math::exp(x),
             Unary::Expm1 => math::expm1(x),
             Unary::Log => math::ln(x),
@@ -112,9 +158,9 @@ impl Unary {
             Unary::LogPhi => math::log_phi(x),
             Unary::Erf => math::erf(x),
             Unary::Erfc => math::erfc(x),
-            Unary::Floor => (x.floor(), zero),
+            Unary::Floor => (x.floor(), x.splat(0.0)),
             _ => x.map(|x| self.one_lane(x)),
-        }
+        })
     }
 
     /// The kernels that are too rare in models to be worth SIMD.
@@ -143,39 +189,34 @@ impl Unary {
 }
 
 impl Binary {
-    /// The value and both partial derivatives.
-    #[inline(always)]
-    pub fn kernel<L: Lanes>(self, a: L, b: L) -> [L; 3] {
-        let (zero, one) = (a.splat(0.0), a.splat(1.0));
-        match self {
-            Binary::Divide => {
-                let (y, inverse) = (a / b, one / b);
-                [y, inverse, -(y * inverse)]
-            }
+    /// The value and both partial derivatives at one point.
+    #[inline(never)]
+    pub fn kernel(self, a: f64, b: f64) -> [f64; 3] {
+        self.with_kernel([a, b])
+    }
+
+    #[inline]
+    pub fn with_kernel<L: Lanes, U: BinaryUser<L>>(self, user: U) -> U::Output {
+        kernels!(self, user, |a, b| {
+            Binary::Divide => [a / b, b.recip(), -(a / b * b.recip())],
             Binary::Pow => math::pow(a, b),
             Binary::LogSumExp => math::log_sum_exp(a, b),
             Binary::LogRisingFactorial => math::log_rising_factorial(a, b),
             Binary::Lbeta => math::lbeta(a, b),
             Binary::StudentLogCdf => math::student_t_log_cdf(a, b),
-            Binary::Max | Binary::Min => {
-                let wins = if self == Binary::Max { a.ge(b) } else { a.le(b) };
-                let first = L::select(b.is_nan(), one, L::select(wins, one, zero));
-                [L::select(first.gt(zero), a, b), first, one - first]
-            }
-            Binary::Less => [L::select(a.lt(b), one, zero), zero, zero],
-            Binary::LessOrEqual => [L::select(a.le(b), one, zero), zero, zero],
-            Binary::Equal => [L::select(a.equals(b), one, zero), zero, zero],
+            Binary::Max => select(truth(a.ge(b) | b.is_nan(), a), a, b),
+            Binary::Min => select(truth(a.le(b) | b.is_nan(), a), a, b),
+            Binary::Less => [truth(a.lt(b), a), a.splat(0.0), a.splat(0.0)],
+            Binary::LessOrEqual => [truth(a.le(b), a), a.splat(0.0), a.splat(0.0)],
+            Binary::Equal => [truth(a.equals(b), a), a.splat(0.0), a.splat(0.0)],
             Binary::MaskedProduct => {
-                let masked = a.equals(zero);
-                let slope = L::select(masked, L::select((b * 0.0).is_nan(), zero, b), b);
-                [L::select(masked, zero, a * b), slope, a]
-            }
-            Binary::Atan2 => {
-                a.zip(b, |a, b| [a.atan2(b), b / (a * a + b * b), -a / (a * a + b * b)])
-            }
+                let (zero, masked) = (a.splat(0.0), a.equals(a.splat(0.0)));
+                [L::select(masked, zero, a * b), L::select(masked & (b * 0.0).is_nan(), zero, b), a]
+            },
+            Binary::Atan2 => a.zip(b, |a, b| [a.atan2(b), b / (a * a + b * b), -a / (a * a + b * b)]),
             Binary::Hypot => a.zip(b, |a, b| [a.hypot(b), a / a.hypot(b), b / a.hypot(b)]),
             Binary::Fmod => a.zip(b, |a, b| [a % b, 1.0, -(a / b).trunc()]),
-        }
+        })
     }
 }
 

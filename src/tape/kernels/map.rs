@@ -1,10 +1,10 @@
 //! Primitives applied row by row, giving values and partial derivatives together.
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::Simd;
 
 use super::{Memory, first_lanes, load, store};
 use crate::math::{Lanes, Wide};
-use crate::ops::{Binary, MOST_OPERANDS, Primitive, Unary, outside, select};
+use crate::ops::{BinaryUser, MOST_OPERANDS, Primitive, UnaryUser, outside, select};
 use crate::tape::{Operand, Slot, Space, padded};
 
 pub(super) struct Rows<'a> {
@@ -17,14 +17,35 @@ pub(super) struct Rows<'a> {
     stride: usize,
 }
 
-/// Runs `$body` in a function of its own, with `$op` a constant if it is one of those listed.
-macro_rules! specialise {
-    ($simd:ident, $op:ident: $kind:ident [$($common:ident)*] => $body:expr) => {
-        match $op {
-            $($kind::$common => $simd.vectorize(#[inline(always)] || { let $op = $kind::$common; $body }),)*
-            _ => $simd.vectorize(#[inline(always)] || $body),
-        }
-    };
+/// Rows whose loop is compiled as a function of its own for each kernel.
+struct Loop<'a, S>(S, Rows<'a>);
+
+impl<S: Simd> UnaryUser<Wide<S>> for Loop<'_, S> {
+    type Output = ();
+
+    #[inline(never)]
+    fn apply(self, kernel: impl Fn(Wide<S>) -> (Wide<S>, Wide<S>)) {
+        let Loop(simd, rows) = self;
+        // SAFETY: only `Rows::map` makes a loop, under the contract of `execute`.
+        simd.vectorize(
+            #[inline(always)]
+            move || unsafe { rows.unary(Wide::new(simd, 0.0), kernel) },
+        );
+    }
+}
+
+impl<S: Simd> BinaryUser<Wide<S>> for Loop<'_, S> {
+    type Output = ();
+
+    #[inline(never)]
+    fn apply(self, kernel: impl Fn(Wide<S>, Wide<S>) -> [Wide<S>; 3]) {
+        let Loop(simd, rows) = self;
+        // SAFETY: as above.
+        simd.vectorize(
+            #[inline(always)]
+            move || unsafe { rows.binary(Wide::new(simd, 0.0), kernel) },
+        );
+    }
 }
 
 impl<'a> Rows<'a> {
@@ -64,14 +85,10 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub unsafe fn map<S: Simd>(self, simd: S, primitive: Primitive, wanted: u8) {
-        let lanes = Wide::<S>(S::f64s::splat(simd, 0.0));
+        let lanes = Wide::new(simd, 0.0);
         match primitive {
-            Primitive::Unary(op) => {
-                specialise!(simd, op: Unary [Inv Sqrt Exp Log Log1p Log1pExp InvLogit Lgamma] => self.unary(lanes, op));
-            }
-            Primitive::Binary(op) => {
-                specialise!(simd, op: Binary [Divide LogSumExp] => self.binary(lanes, op))
-            }
+            Primitive::Unary(op) => op.with_kernel(Loop(simd, self)),
+            Primitive::Binary(op) => op.with_kernel(Loop(simd, self)),
             Primitive::Select | Primitive::Outside => {
                 self.ternary(lanes, primitive == Primitive::Select)
             }
@@ -80,20 +97,20 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    unsafe fn unary<L: Lanes>(self, lanes: L, op: Unary) {
+    unsafe fn unary<L: Lanes>(self, lanes: L, kernel: impl Fn(L) -> (L, L)) {
         let x = self.operands[0];
         for row in (0..self.len).step_by(L::WIDTH) {
-            let (y, slope) = op.kernel(self.read(lanes, x, row));
+            let (y, slope) = kernel(self.read(lanes, x, row));
             store(y, self.out.add(row));
             store(slope, self.partial(0, row));
         }
     }
 
     #[inline(always)]
-    unsafe fn binary<L: Lanes>(self, lanes: L, op: Binary) {
+    unsafe fn binary<L: Lanes>(self, lanes: L, kernel: impl Fn(L, L) -> [L; 3]) {
         let (a, b) = (self.operands[0], self.operands[1]);
         for row in (0..self.len).step_by(L::WIDTH) {
-            let [y, first, second] = op.kernel(self.read(lanes, a, row), self.read(lanes, b, row));
+            let [y, first, second] = kernel(self.read(lanes, a, row), self.read(lanes, b, row));
             store(y, self.out.add(row));
             store(first, self.partial(0, row));
             store(second, self.partial(1, row));

@@ -15,10 +15,10 @@ mod scalar;
 
 use std::slice;
 
-use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use fearless_simd::{Level, Simd};
 
 use super::{Address, BlockCall, Instruction, Operand, Slot, Space};
-use crate::math::{Lanes, Wide};
+use crate::math::{Lanes, Wide, with_simd};
 use crate::ops::BlockState;
 
 /// The three arrays, in the order of [`Space`].
@@ -90,7 +90,7 @@ pub(super) unsafe fn execute(
     states: &mut [BlockState],
 ) {
     // SAFETY: the caller's contract.
-    dispatch!(level, simd => unsafe { execute_with(simd, instructions, &memory, states) });
+    with_simd!(level, simd => unsafe { execute_with(simd, instructions, &memory, states) });
 }
 
 #[inline(always)]
@@ -100,7 +100,7 @@ unsafe fn execute_with<S: Simd>(
     memory: &Memory,
     states: &mut [BlockState],
 ) {
-    let lanes = Wide::<S>(S::f64s::splat(simd, 0.0));
+    let lanes = Wide::new(simd, 0.0);
     for instruction in instructions {
         match instruction {
             Instruction::Steps(steps) => scalar::steps(memory, steps),

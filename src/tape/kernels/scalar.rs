@@ -1,18 +1,8 @@
 //! The scalar tape, for recurrences and for groups too small to fill a vector.
 
 use super::Memory;
-use crate::ops::{Binary, Unary, outside, select};
+use crate::ops::{outside, select};
 use crate::tape::{Step, Term};
-
-#[inline(never)]
-fn unary(op: Unary, x: f64) -> (f64, f64) {
-    op.kernel(x)
-}
-
-#[inline(never)]
-fn binary(op: Binary, a: f64, b: f64) -> [f64; 3] {
-    op.kernel(a, b)
-}
 
 /// The last factor of a product is the one that a recurrence waits for, so it is multiplied last.
 #[inline(always)]
@@ -34,19 +24,12 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
             Step::AddTerm { out, a, weight } => (out, result + weight * value(a)),
             Step::AddProduct { out, a, b, weight } => (out, result + weight * value(a) * value(b)),
             Step::Unary { op, out, a, partial } => {
-                let (y, slope) = match op {
-                    Unary::Inv => Unary::Inv.kernel(value(a)),
-                    Unary::Sqrt => Unary::Sqrt.kernel(value(a)),
-                    _ => unary(op, value(a)),
-                };
+                let (y, slope) = op.kernel(value(a));
                 *memory.value(partial) = slope;
                 (out, y)
             }
             Step::Binary { op, out, a, b, partials } => {
-                let [y, first, second] = match op {
-                    Binary::Divide => Binary::Divide.kernel(value(a), value(b)),
-                    _ => binary(op, value(a), value(b)),
-                };
+                let [y, first, second] = op.kernel(value(a), value(b));
                 (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
                 (out, y)
             }
