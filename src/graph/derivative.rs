@@ -12,6 +12,9 @@ use crate::ops::{Block, BlockState, Primitive};
 /// Calling it on each entry of a gradient gives a Hessian. A derivative that is zero whatever the
 /// point comes back as a known zero.
 pub fn gradient(output: Real, inputs: &[Real]) -> Vec<Real> {
+    if output.node().is_none() {
+        return vec![Real::ZERO; inputs.len()];
+    }
     let wanted: BTreeSet<NodeId> = inputs.iter().filter_map(|input| input.node()).collect();
     let (between, masked) = nodes_between(&wanted, output);
     let mut adjoints: BTreeMap<NodeId, Sum> = BTreeMap::new();

@@ -6,12 +6,21 @@ use super::{callback, control, for_each_leaf, most_steps};
 use crate::graph::{Fault, Result, require};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
-use crate::math::solvers::{Columns, Outcome, Pair, RungeKutta, Tolerances, Trajectory};
+use crate::math::solvers::{
+    Bdf, Columns, Equation, Outcome, Pair, RungeKutta, Tolerances, Trajectory,
+};
 use crate::value::{Real, Scalar, Value, element_count};
 
 const ODE: &str = "fn(real, vector, ...): vector, vector, real, real[], ... -> vector[]";
 const ODE_TOL: &str = "fn(real, vector, ...): vector, vector, real, real[], \
     data real, data real, data int, ... -> vector[]";
+
+const ODE_ADJOINT: &str = "fn(real, vector, ...): vector, vector, real, real[], \
+    data real, data vector, data real, data vector, data real, data real, \
+    data int, data int, data int, data int, data int, ... -> vector[]";
+const DAE: &str = "fn(real, vector, vector, ...): vector, vector, vector, data real, data real[], ... -> vector[]";
+const DAE_TOL: &str = "fn(real, vector, vector, ...): vector, vector, vector, data real, \
+    data real[], data real, data real, data int, ... -> vector[]";
 
 macro_rules! old_rule {
     ($controls:literal) => {
@@ -27,12 +36,23 @@ const OLD: &str = concat!(old_rule!(""), "; ", old_rule!(", data real, data real
 
 const RK45: Method = Method::Explicit(Pair::DormandPrince);
 const CKRK: Method = Method::Explicit(Pair::CashKarp);
+const STIFF: Method = Method::Implicit(Equation::Slope);
+const RESIDUAL: Method = Method::Implicit(Equation::Residual);
 
 pub(super) const ROWS: &[Row] = &[
     row("ode_rk45", ODE, |call| with_defaults(call, RK45)),
     row("ode_rk45_tol", ODE_TOL, |call| with_tolerances(call, RK45)),
     row("ode_ckrk", ODE, |call| with_defaults(call, CKRK)),
     row("ode_ckrk_tol", ODE_TOL, |call| with_tolerances(call, CKRK)),
+    row("ode_bdf", ODE, |call| with_defaults(call, STIFF)),
+    row("ode_bdf_tol", ODE_TOL, |call| with_tolerances(call, STIFF)),
+    row("ode_adams", ODE, |call| with_defaults(call, STIFF)),
+    row("ode_adams_tol", ODE_TOL, |call| with_tolerances(call, STIFF)),
+    row("ode_adjoint_tol_ctl", ODE_ADJOINT, with_adjoint_controls),
+    row("dae", DAE, |call| with_defaults(call, RESIDUAL)),
+    row("dae_tol", DAE_TOL, |call| with_tolerances(call, RESIDUAL)),
+    row("integrate_ode_bdf", OLD, |call| on_arrays(call, STIFF)),
+    row("integrate_ode_adams", OLD, |call| on_arrays(call, STIFF)),
     row("integrate_ode", old_rule!(""), |call| on_arrays(call, RK45)),
     row("integrate_ode_rk45", OLD, |call| on_arrays(call, RK45)),
 ];
@@ -40,17 +60,21 @@ pub(super) const ROWS: &[Row] = &[
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Method {
     Explicit(Pair),
+    Implicit(Equation),
 }
 
 impl Method {
     /// How many arguments come before the controls: the function, the start and the times.
     fn leading(self) -> usize {
-        4
+        if self == RESIDUAL { 5 } else { 4 }
     }
 
     fn defaults(self) -> Tolerances {
         match self {
             Method::Explicit(_) => Tolerances { relative: 1e-6, absolute: 1e-6, steps: 1_000_000 },
+            Method::Implicit(_) => {
+                Tolerances { relative: 1e-10, absolute: 1e-10, steps: 100_000_000 }
+            }
         }
     }
 }
@@ -68,6 +92,32 @@ fn on_arrays(call: &Call, method: Method) -> Result<Value> {
     let (further, controls) = call.arguments[4..].split_at(3);
     let tolerances = if controls.is_empty() { method.defaults() } else { tolerances(controls)? };
     integrate(call, method, tolerances, further)
+}
+
+/// The gradient comes from forward sensitivities here too, at the finest of the tolerances.
+fn with_adjoint_controls(call: &mut Call) -> Result<Value> {
+    let (controls, further) = call.arguments[4..].split_at(11);
+    let mut finest = [f64::INFINITY; 2];
+    for (k, value) in controls[..6].iter().enumerate() {
+        if !value.is_scalar() && value.dims() != call.arguments[1].dims() {
+            return Err(Fault::fatal("there must be an absolute tolerance for each state"));
+        }
+        for &x in value.reals() {
+            let tolerance = control(&x.into(), Domain::POSITIVE_FINITE, "a tolerance")?;
+            finest[k % 2] = finest[k % 2].min(tolerance);
+        }
+    }
+    let tolerances =
+        Tolerances { relative: finest[0], absolute: finest[1], steps: most_steps(&controls[6])? };
+    Domain::POSITIVE.check("the number of steps between checkpoints", controls[7].real())?;
+    let choices = ["the interpolation polynomial", "the forward solver", "the backward solver"];
+    for (value, what) in controls[8..].iter().zip(choices) {
+        let choice = value.integer()?;
+        if !(1..=2).contains(&choice) {
+            return Err(Fault::fatal(format!("{what} is {choice}, but must be 1 or 2")));
+        }
+    }
+    integrate(call, STIFF, tolerances, further)
 }
 
 fn tolerances(controls: &[Value]) -> Result<Tolerances> {
@@ -97,7 +147,7 @@ fn integrate(
         initial_time: varies(&initial_time.real()),
         times: times.iter().any(varies),
     };
-    let mut needs_jacobian = columns.count() > 0;
+    let mut needs_jacobian = columns.count() > 0 || matches!(method, Method::Implicit(_));
     for argument in further {
         for_each_leaf(argument, &mut |leaf| needs_jacobian |= leaf.reals().iter().any(varies));
     }
@@ -163,7 +213,8 @@ struct Problem {
 }
 
 enum Integrator {
-    Explicit(RungeKutta),
+    Explicit(Box<RungeKutta>),
+    Implicit(Box<Bdf>),
 }
 
 impl Solver for Problem {
@@ -179,7 +230,10 @@ impl Solver for Problem {
         let trajectory = Trajectory::new(self.states, self.times, self.columns.clone());
         let integrator = match self.method {
             Method::Explicit(pair) => {
-                Integrator::Explicit(RungeKutta::new(pair, self.tolerances, &trajectory))
+                Integrator::Explicit(Box::new(RungeKutta::new(pair, self.tolerances, &trajectory)))
+            }
+            Method::Implicit(equation) => {
+                Integrator::Implicit(Box::new(Bdf::new(equation, self.tolerances, &trajectory)))
             }
         };
         (integrator, trajectory)
@@ -195,6 +249,7 @@ impl Solver for Problem {
         let (start, times) = own.split_at(own.len() - self.times - 1);
         match integrator {
             Integrator::Explicit(method) => method.solve(system, start, times, trajectory)?,
+            Integrator::Implicit(method) => method.solve(system, start, times, trajectory)?,
         }
         trajectory.finish(system, times, output)
     }

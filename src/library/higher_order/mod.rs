@@ -4,7 +4,11 @@
 //! Jacobian, to a tape of its own, and [`solver`] records the whole solve as one block.
 
 mod differential;
+mod integral;
+mod laplace;
+mod likelihood;
 mod reduce;
+mod root;
 mod solver;
 mod system;
 
@@ -14,7 +18,8 @@ use crate::graph::Result;
 use crate::library::domain::Domain;
 use crate::value::{Callback, Value};
 
-pub(super) const FAMILY: super::Family = &[differential::ROWS, reduce::ROWS];
+pub(super) const FAMILY: super::Family =
+    &[differential::ROWS, root::ROWS, integral::ROWS, laplace::ROWS, reduce::ROWS];
 
 fn callback(value: &Value) -> &Arc<dyn Callback> {
     match value {

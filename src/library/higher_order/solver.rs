@@ -81,6 +81,7 @@ fn describe(failure: Failure, system: &mut Instance) -> Fault {
             "the search ended at a residual of norm {}, which is over the function tolerance",
             Real::new(norm)
         ),
+        Failure::NoMode => "no mode of the latent variables was found".into(),
         Failure::Inexact(error) => format!(
             "the integral's relative error is about {error:.1e}, which is over the tolerance"
         ),

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::for_each_leaf;
-use crate::graph::{self, Fault, Flag, NodeId, Result, Results};
+use crate::graph::{self, Fault, FaultKind, Flag, NodeId, Result, Results};
 use crate::math::solvers::{Failure, Jacobian, Linearisation, Outcome, System};
 use crate::plan::{Compiled, Runner};
 use crate::value::{Callback, Real, Scalar, Value, element_count};
@@ -175,7 +175,7 @@ impl Template {
         key
     }
 
-    /// The function's values, then the entries of its Jacobian, row by row.
+    /// The function's value. `entry` is given each entry of the Jacobian that is not a known zero.
     fn trace(&self, inputs: &[Real], mut entry: impl FnMut(usize, usize, Real)) -> Result<Value> {
         let mut fill = |x: Real| x.node().map_or(x, |k| inputs[k as usize]);
         let arguments = self.arguments.iter().map(|value| value.map_numbers(&mut fill)).collect();
@@ -193,7 +193,7 @@ impl Template {
                 self.values
             )));
         }
-        for (row, &value) in result.reals().iter().enumerate().filter(|(_, x)| x.node().is_some()) {
+        for (row, &value) in result.reals().iter().enumerate() {
             for (column, partial) in graph::gradient(value, &varied).into_iter().enumerate() {
                 if !partial.is(0.0) {
                     entry(row, column, partial);
@@ -281,9 +281,11 @@ impl Instance {
 
     /// The function's own words for its latest failure.
     pub fn explain(&mut self) -> Fault {
-        let rerun = || self.running.as_ref()?.0.compiled.interpret(&self.point).err();
-        self.fault.take().or_else(rerun).unwrap_or_else(|| {
-            let name = self.function.template.callback.name();
+        let (template, fault) = (&self.function.template, self.fault.take());
+        let point: Vec<Real> = self.point.iter().map(|&x| Real::new(x)).collect();
+        let rerun = || graph::suspended(|| template.trace(&point, |_, _, _| {})).err();
+        fault.filter(|fault| fault.kind() == FaultKind::Fatal).or_else(rerun).unwrap_or_else(|| {
+            let name = template.callback.name();
             Fault::reject(format!("`{name}` rejects a point that the solver tried"))
         })
     }

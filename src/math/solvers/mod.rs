@@ -3,9 +3,18 @@
 //! Each works on a [`System`], which gives its values and sparse Jacobian together, and finds the
 //! derivatives of the solution in the system's parameters. None allocates once it is set up.
 
+mod bdf;
+mod linear;
+mod mode;
+mod quadrature;
+mod root;
 mod runge_kutta;
 mod trajectory;
 
+pub use bdf::{Bdf, Equation};
+pub use mode::ModeFinder;
+pub use quadrature::Quadrature;
+pub use root::{RootFinder, RootOptions, Search};
 pub use runge_kutta::{Pair, RungeKutta};
 pub use trajectory::{Columns, Tolerances, Trajectory};
 
@@ -42,6 +51,31 @@ impl Jacobian<'_> {
     }
 }
 
+/// A copy of a [`Jacobian`], which outlives the next evaluation.
+#[derive(Default)]
+struct SavedJacobian(Vec<(usize, usize, f64)>);
+
+impl SavedJacobian {
+    fn save(&mut self, jacobian: Jacobian) {
+        self.0.clear();
+        self.0.extend(jacobian.entries());
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.0.iter().copied()
+    }
+
+    /// `sum += J x`.
+    fn add_product(&self, x: &[f64], sum: &mut [f64]) {
+        self.entries().for_each(|(i, j, partial)| sum[i] += partial * x[j]);
+    }
+
+    /// `sum += J' x`.
+    fn add_transposed_product(&self, x: &[f64], sum: &mut [f64]) {
+        self.entries().for_each(|(i, j, partial)| sum[j] += partial * x[i]);
+    }
+}
+
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// Why a solver gave up.
@@ -58,6 +92,8 @@ pub enum Failure {
     TooManyIterations,
     /// The search ended with a residual of this norm.
     NoRoot(f64),
+    /// The objective is not finite at the start, or no step raises it.
+    NoMode,
     /// The quadrature ended with this relative error.
     Inexact(f64),
     /// The integrand or a derivative of it is not finite here.
