@@ -9,16 +9,15 @@ impl Rules {
     pub fn expand(&self, deepest: usize) -> Vec<Vec<Type>> {
         let mut signatures = Vec::new();
         for rule in &self.rules {
-            let choices = rule.arguments.iter().map(|pattern| candidates(pattern, deepest));
             let fits = |types: &Vec<Type>| self.match_types(types).is_some_and(|fit| fit.cost == 0);
-            signatures.extend(combinations(choices).into_iter().filter(fits));
+            signatures.extend(combinations(&rule.arguments, deepest).into_iter().filter(fits));
         }
         signatures
     }
 }
 
-/// The types that may fit. A reference to another argument stands for all of them.
-fn candidates(pattern: &Pattern, deepest: usize) -> Vec<Type> {
+/// The types that may fit after the arguments `earlier`, and perhaps some that do not.
+fn candidates(pattern: &Pattern, earlier: &[Type], deepest: usize) -> Vec<Type> {
     let deepened = |elements: Vec<Type>, least: usize, most: usize| {
         let deepen = |element: &Type, more| element.clone().with_depth(element.depth() + more);
         let at = |more| elements.iter().map(move |element| deepen(element, more));
@@ -26,12 +25,17 @@ fn candidates(pattern: &Pattern, deepest: usize) -> Vec<Type> {
     };
     match pattern {
         Pattern::Exact(type_) => vec![type_.clone()],
-        Pattern::Class(_, inner) | Pattern::Data(inner) => candidates(inner, deepest),
+        Pattern::Class(_, inner) | Pattern::Data(inner) => candidates(inner, earlier, deepest),
         Pattern::Either(choices) => {
-            choices.iter().flat_map(|choice| candidates(choice, deepest)).collect()
+            choices.iter().flat_map(|choice| candidates(choice, earlier, deepest)).collect()
         }
-        &Pattern::Array { ref element, least, open } => {
-            deepened(candidates(element, deepest), least, if open { deepest } else { least })
+        &Pattern::Array { ref element, least, open } => deepened(
+            candidates(element, earlier, deepest),
+            least,
+            if open { deepest } else { least },
+        ),
+        &Pattern::Like { argument, scalar: None } if argument < earlier.len() => {
+            vec![earlier[argument].clone()]
         }
         Pattern::Like { .. } => {
             let forms = [Form::Scalar, Form::Vector, Form::RowVector, Form::Matrix];
@@ -41,19 +45,20 @@ fn candidates(pattern: &Pattern, deepest: usize) -> Vec<Type> {
             deepened(elements, 0, deepest + 2)
         }
         Pattern::Tuple(parts) => {
-            let choices = combinations(parts.iter().map(|part| candidates(part, deepest)));
+            let choices = combinations(parts, deepest);
             choices.into_iter().map(|parts| Type::Tuple { depth: 0, parts }).collect()
         }
         Pattern::Function(_) | Pattern::Forwarded | Pattern::Draws(_) => Vec::new(),
     }
 }
 
-/// Each way to take one type from every list.
-fn combinations(lists: impl Iterator<Item = Vec<Type>>) -> Vec<Vec<Type>> {
-    lists.fold(vec![Vec::new()], |starts, list| {
+/// Each way to take one candidate for every pattern.
+fn combinations(patterns: &[Pattern], deepest: usize) -> Vec<Vec<Type>> {
+    patterns.iter().fold(vec![Vec::new()], |starts, pattern| {
         let mut longer = Vec::new();
         for start in &starts {
-            longer.extend(list.iter().map(|last| [start, std::slice::from_ref(last)].concat()));
+            let lasts = candidates(pattern, start, deepest).into_iter();
+            longer.extend(lasts.map(|last| [&start[..], &[last]].concat()));
         }
         longer
     })
