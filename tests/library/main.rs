@@ -1,5 +1,7 @@
 //! Tests of the library that recordings of CmdStan cannot make.
 
+mod constraints;
+mod multivariate;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;

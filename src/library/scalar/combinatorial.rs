@@ -47,7 +47,7 @@ fn tgamma(x: Real) -> Result<Real> {
 }
 
 /// `k (k - 1) / 4 * log(pi) + sum_{j < k} lgamma(x - j / 2)`.
-fn lmgamma(dimension: Real, x: Real) -> Result<Real> {
+pub fn lmgamma(dimension: Real, x: Real) -> Result<Real> {
     const MOST_DIMENSIONS: usize = 1 << 20;
     let k = Value::Int(dimension).size("the dimension")?;
     if k > MOST_DIMENSIONS {

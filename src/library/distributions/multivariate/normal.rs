@@ -9,6 +9,7 @@ use crate::library::algebra::Matrix;
 use crate::library::distributions::terms::{ALL, CONSTANT, Terms};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
+use crate::math::Triangle;
 use crate::value::{Form, Real, Scalar, Value};
 
 const NORMAL: &str = "vectors, vectors, matrix -> real";
@@ -87,8 +88,8 @@ fn residuals(y: &Value, mu: &Value, count: usize) -> Matrix {
     Matrix::new(vector_length(y), count, data)
 }
 
-/// For many known variates about one location, `K + 1` columns whose outer products have the same
-/// sum as those of the residuals: a root of the scatter about the mean, and `sqrt(N) (mean - mu)`.
+/// For many known variates about one location, at most `K + 1` columns whose outer products have
+/// the same sum as the residuals': a root of the scatter about the mean, and `sqrt(N) (mean - mu)`.
 fn condensed_residuals(y: &Value, mu: &Value, count: usize) -> Option<Matrix> {
     let size = vector_length(y);
     if count <= size + 1 || array_length(mu).is_some() {
@@ -97,25 +98,16 @@ fn condensed_residuals(y: &Value, mu: &Value, count: usize) -> Option<Matrix> {
     let y = Real::all_known(y.reals())?;
     let mean: Vec<f64> =
         (0..size).map(|i| y[i..].iter().step_by(size).sum::<f64>() / count as f64).collect();
-    // Givens rotations fold each centred variate into a lower triangle, with no squaring.
-    let (mut root, mut rest) = (vec![0.0_f64; size * size], Vec::with_capacity(size));
+    let mut scatter = Triangle::new(size);
     for variate in y.chunks_exact(size) {
-        rest.clear();
-        rest.extend(variate.iter().zip(&mean).map(|(y, mean)| y - mean));
-        for (j, column) in root.chunks_exact_mut(size).enumerate() {
-            let length = column[j].hypot(rest[j]);
-            if length != 0.0 {
-                let (cosine, sine) = (column[j] / length, rest[j] / length);
-                for (kept, x) in column[j..].iter_mut().zip(&mut rest[j..]) {
-                    (*kept, *x) = (cosine * *kept + sine * *x, cosine * *x - sine * *kept);
-                }
-            }
-        }
+        scatter.add_row(variate.iter().zip(&mean).map(|(y, mean)| y - mean));
     }
+    let root = scatter.finish();
     root.iter().all(|x| x.is_finite()).then(|| {
-        let shift =
-            mean.iter().zip(mu.reals()).map(|(&mean, &mu)| (mean - mu) * (count as f64).sqrt());
-        Matrix::new(size, size + 1, root.into_iter().map(Real::new).chain(shift).collect())
+        let weight = (count as f64).sqrt();
+        let shift = mean.iter().zip(mu.reals()).map(|(&mean, &mu)| (mean - mu) * weight);
+        let columns: Vec<Real> = root.into_iter().map(Real::new).chain(shift).collect();
+        Matrix::new(size, columns.len() / size, columns)
     })
 }
 

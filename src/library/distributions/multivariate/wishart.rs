@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::f64::consts::LN_2;
 
 use super::normal::{Given, sum_of_squares};
-use super::{LOG_PI, argument, draws, same_count};
-use crate::graph::{Result, require_within, sum};
+use super::{argument, draws, same_count};
+use crate::graph::{Result, require_within};
 use crate::library::algebra::Matrix;
 use crate::library::distributions::terms::{ALL, Arguments, Terms};
 use crate::library::domain::Domain;
+use crate::library::scalar::combinatorial::lmgamma;
 use crate::library::{Call, Row, row};
 use crate::value::{Real, Value};
 
@@ -49,6 +50,8 @@ struct Factors {
     nu: Real,
     scale: Matrix,
     size: f64,
+    /// `lmgamma(K, ν / 2)`.
+    log_gamma: Real,
 }
 
 impl Factors {
@@ -62,13 +65,8 @@ impl Factors {
             nu: nu.real(),
             scale: given.factor("the scale", scale)?,
             size: size as f64,
+            log_gamma: lmgamma(size.into(), 0.5 * nu.real())?,
         })
-    }
-
-    /// `lmgamma(K, ν / 2)`.
-    fn log_gamma(&self) -> Real {
-        let each = (0..self.scale.rows()).map(|j| (0.5 * (self.nu - j)).lgamma());
-        sum(each) + 0.25 * self.size * (self.size - 1.0) * LOG_PI
     }
 
     /// `trace(S⁻¹ W)`, or `trace(W⁻¹ S)`: the squares of one factor solved against the other.
@@ -86,7 +84,7 @@ fn wishart(call: &mut Call) -> Result<Value> {
     let factors = Factors::new(call, Given::Covariance)?;
     let (nu, size, trace) = (factors.nu, factors.size, factors.trace(Kind::Plain)?);
     let mut terms = Terms::new(call);
-    terms.add(FREEDOM, -1.0, || factors.log_gamma() + 0.5 * size * LN_2 * nu);
+    terms.add(FREEDOM, -1.0, || factors.log_gamma + 0.5 * size * LN_2 * nu);
     terms.add_product(FREEDOM | SCALE, -nu, || factors.scale.log_diagonal_sum());
     terms.add_product(FREEDOM | VARIATE, nu - (size + 1.0), || factors.variate.log_diagonal_sum());
     terms.add(VARIATE | SCALE, -0.5, || trace);
@@ -98,7 +96,7 @@ fn inv_wishart(call: &mut Call) -> Result<Value> {
     let factors = Factors::new(call, Given::Covariance)?;
     let (nu, size, trace) = (factors.nu, factors.size, factors.trace(Kind::Inverse)?);
     let mut terms = Terms::new(call);
-    terms.add(FREEDOM, -1.0, || factors.log_gamma());
+    terms.add(FREEDOM, -1.0, || factors.log_gamma);
     terms.add_product(FREEDOM | SCALE, nu, || factors.scale.log_diagonal_sum() - 0.5 * size * LN_2);
     terms.add_product(ALL, -nu - (size + 1.0), || factors.variate.log_diagonal_sum());
     terms.add(VARIATE | SCALE, -0.5, || trace);
@@ -111,7 +109,7 @@ fn of_factors(call: &mut Call, kind: Kind) -> Result<Value> {
     let (nu, size, trace) = (factors.nu, factors.size, factors.trace(kind)?);
     let signed_nu = if kind == Kind::Plain { nu } else { -nu };
     let mut terms = Terms::new(call);
-    terms.add(FREEDOM, 1.0, || size * LN_2 * (1.0 - 0.5 * nu) - factors.log_gamma());
+    terms.add(FREEDOM, 1.0, || size * LN_2 * (1.0 - 0.5 * nu) - factors.log_gamma);
     terms.add_product(ALL, -signed_nu, || factors.scale.log_diagonal_sum());
     for (k, pivot) in factors.variate.diagonal().enumerate() {
         terms.add_product(ALL, signed_nu - (k + 1), || pivot.log());
