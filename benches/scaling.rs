@@ -34,12 +34,19 @@ fn main() -> io::Result<()> {
         && case == "--case"
     {
         let (program, data) = (PathBuf::from(program), PathBuf::from(data));
-        let thread = thread::Builder::new().stack_size(eval::STACK_SIZE).spawn(move || measure(&program, &data))?;
+        let thread = thread::Builder::new()
+            .stack_size(eval::STACK_SIZE)
+            .spawn(move || measure(&program, &data))?;
         thread.join().expect("the case runs");
         return Ok(());
     }
-    println!("{:<14} {:>12} {:>9} {:>14} {:>8}", "program", "observations", "load (s)", "gradient (us)", "peak MB");
-    for (name, kind) in PROGRAMS.into_iter().filter(|(name, _)| words.iter().all(|word| name.contains(word))) {
+    println!(
+        "{:<14} {:>12} {:>9} {:>14} {:>8}",
+        "program", "observations", "load (s)", "gradient (us)", "peak MB"
+    );
+    for (name, kind) in
+        PROGRAMS.into_iter().filter(|(name, _)| words.iter().all(|word| name.contains(word)))
+    {
         for size in OBSERVATIONS {
             let data = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{kind}_{size}.json"));
             if !data.exists() {
@@ -47,8 +54,16 @@ fn main() -> io::Result<()> {
             }
             print!("{name:<14} {size:>12} ");
             io::stdout().flush()?;
-            let program = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/programs/{name}.stan"));
-            assert!(Command::new(env::current_exe()?).arg("--case").arg(program).arg(data).status()?.success());
+            let program =
+                Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/programs/{name}.stan"));
+            assert!(
+                Command::new(env::current_exe()?)
+                    .arg("--case")
+                    .arg(program)
+                    .arg(data)
+                    .status()?
+                    .success()
+            );
         }
     }
     Ok(())
@@ -83,7 +98,13 @@ fn measure(program: &Path, data: &Path) {
 /// Linux only.
 fn peak_megabytes() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes: u64 = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()?;
+    let kilobytes: u64 = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()?;
     Some(kilobytes / 1024)
 }
 
@@ -98,15 +119,25 @@ fn simulate(kind: &str, size: usize, path: &Path) -> io::Result<()> {
         "series" => (vec![("N", size)], vec![("y", vec![size], real)]),
         "occupancy" => (
             vec![("sites", sites), ("visits", 4)],
-            vec![("habitat", vec![sites, 3], real), ("effort", vec![sites, 4], real), ("weather", vec![sites, 4], real), ("seen", vec![sites, 4], flag)],
+            vec![
+                ("habitat", vec![sites, 3], real),
+                ("effort", vec![sites, 4], real),
+                ("weather", vec![sites, 4], real),
+                ("seen", vec![sites, 4], flag),
+            ],
         ),
         _ => (
             vec![("N", size), ("K", 20), ("J", 100)],
-            vec![("X", vec![size, 20], real), ("group", vec![size], group), ("y", vec![size], if kind == "logistic" { flag } else { real })],
+            vec![
+                ("X", vec![size, 20], real),
+                ("group", vec![size], group),
+                ("y", vec![size], if kind == "logistic" { flag } else { real }),
+            ],
         ),
     };
     let (mut file, mut rng) = (BufWriter::new(File::create(path)?), stream(1, 1, Purpose::Output));
-    let sizes: Vec<String> = sizes.iter().map(|(name, size)| format!("\"{name}\":{size}")).collect();
+    let sizes: Vec<String> =
+        sizes.iter().map(|(name, size)| format!("\"{name}\":{size}")).collect();
     write!(file, "{{{}", sizes.join(","))?;
     for (name, dims, draw) in arrays {
         write!(file, ",\n\"{name}\":")?;
@@ -116,7 +147,11 @@ fn simulate(kind: &str, size: usize, path: &Path) -> io::Result<()> {
     file.flush()
 }
 
-fn write_array(file: &mut impl Write, dims: &[usize], draw: &mut dyn FnMut() -> String) -> io::Result<()> {
+fn write_array(
+    file: &mut impl Write,
+    dims: &[usize],
+    draw: &mut dyn FnMut() -> String,
+) -> io::Result<()> {
     let Some((&len, inner)) = dims.split_first() else { return file.write_all(draw().as_bytes()) };
     for i in 0..len {
         file.write_all(if i == 0 { b"[" } else { b"," })?;

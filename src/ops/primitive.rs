@@ -29,6 +29,8 @@ pub enum Unary {
     Exp,
     Expm1,
     Log,
+    /// `log(exp(x))` with neither, but infinite where `exp` overflows or underflows.
+    LogOfExp,
     Log1p,
     Log1pExp,
     Log1mExp,
@@ -147,6 +149,10 @@ impl Unary {
             Unary::Exp => math::exp(x),
             Unary::Expm1 => math::expm1(x),
             Unary::Log => math::ln(x),
+            Unary::LogOfExp => {
+                let is_lost = x.gt(x.splat(709.782_712_893_384)) | x.lt(x.splat(-745.133_219_101_941_1));
+                (L::select(is_lost, x * f64::INFINITY, x), x.splat(1.0))
+            },
             Unary::Log1p => math::log1p(x),
             Unary::Log1pExp => math::log1p_exp(x),
             Unary::Log1mExp => math::log1m_exp(x),

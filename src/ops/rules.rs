@@ -61,6 +61,7 @@ fn unary_rule<F: Formula>(op: Unary, x: F, y: F) -> F {
         Exp => y,
         Expm1 => unary(Exp, x),
         Log => unary(Inv, x),
+        LogOfExp => one,
         Log1p => unary(Inv, one + x),
         Log1pExp => unary(InvLogit, x),
         Log1mExp => -unary(Inv, unary(Expm1, -x)),

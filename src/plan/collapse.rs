@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::weights::{LARGE_SHIFT, WeightedSum, dissolve};
+use super::weights::{LARGE_SHIFT, WeightedSum, dissolve_unless};
 use crate::graph::{NodeId, Op, Real, Store};
 use crate::math::Triangle;
 use crate::ops::{Binary, Primitive, Unary};
@@ -72,7 +72,7 @@ pub(super) fn collapse(nodes: &mut Store, target: &mut WeightedSum) {
                 matches!(nodes.read(id, &mut inner_operands), Op::Dot | Op::Add | Op::Multiply)
             };
             if x[k].node().is_some_and(is_total) {
-                let mut inner = dissolve(nodes, x[k]);
+                let mut inner = dissolve_unless(nodes, x[k], |_, is_linear| !is_linear);
                 if collapse_terms(nodes, &mut inner, &mut reader) {
                     x[k] = append_sum(nodes, Site::Total as u64, inner.constant, inner.terms);
                     *id = append(nodes, Site::Scaled as u64, op, &x);
@@ -178,7 +178,7 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
         let mut order: Vec<usize> = (0..reference.form.terms.len()).collect();
         order.sort_by_key(|&k| is_common(reference.form.terms[k].0));
         let own = reference.atoms().filter(|&atom| !is_common(atom)).count();
-        if bucket.len() < (2 * own + 1).min(own + 8) {
+        if bucket.len() < own + 1 + own.min(16) / 3 {
             continue;
         }
         let mut triangle = Triangle::new(order.len() + 2);
@@ -236,7 +236,7 @@ impl Totals {
         for (i, row) in rows().filter(|row| !is_pooled(row)).enumerate() {
             // With a weight of 1, the centre's own terms merge into the row.
             let unit = if i == 0 { row[0] } else { 1.0 };
-            let site = Site::Row as u64 + i.min(if self.site_per_row { 8 } else { 1 }) as u64;
+            let site = Site::Row as u64 + i.min(if self.site_per_row { 8 } else { 0 }) as u64;
             let row: Vec<f64> = row.iter().map(|x| x / unit).collect();
             let skipped = usize::from(i > 0);
             self.add_square(nodes, site, scale, &atoms[skipped..], &row[skipped..], unit * unit);

@@ -65,7 +65,7 @@ impl ColumnFinder {
         shared.retain(|&operand| {
             let count = std::mem::take(&mut self.marks[operand as usize]) as usize;
             count >= nodes.len()
-                || (count >= 3
+                || (count >= 2
                     && count * SPARSEST_SHARED >= nodes.len()
                     && dag.node(operand).range.is_finite())
         });

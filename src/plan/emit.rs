@@ -25,8 +25,9 @@ mod cost {
     pub const INSTRUCTION: usize = 70;
     pub const COLUMN: usize = 35;
     pub const VECTOR_ROW: usize = 3;
-    pub const GATHERED_ROW: usize = 10;
-    pub const SCALAR_TERM: usize = 20;
+    pub const GATHERED_ROW: usize = 9;
+    pub const SCALAR_TERM: usize = 22;
+    pub const LOOSE_TERM: usize = 16;
     pub const SCALAR_FUNCTION: usize = 120;
     /// A run of a gather, in gathered rows.
     pub const ROWS_PER_RUN: usize = 6;
@@ -201,7 +202,7 @@ impl Emitter<'_> {
         let len = nodes.len();
         let mut as_vectors =
             cost::INSTRUCTION + columns.full.len() * (cost::COLUMN + len * cost::VECTOR_ROW);
-        as_vectors += columns.rest.len() * cost::SCALAR_TERM;
+        as_vectors += columns.rest.len() * cost::LOOSE_TERM;
         for factors in columns.full.iter().flat_map(|column| [&column.a, &column.b]) {
             if factors.len() > 1 && !self.all_constant(factors) {
                 let sources = self.slots_of(factors);
@@ -217,7 +218,7 @@ impl Emitter<'_> {
             Kind::Sum if terms >= 8 * len && as_vectors > terms * 2 * cost::VECTOR_ROW => {
                 let row_cost = |&node: &Index| {
                     let terms = self.terms(0, node);
-                    let (stretches, singles) = stretches(&terms, false);
+                    let (stretches, singles) = stretches(&terms, false, self.one());
                     stretches.len() * 2 * cost::COLUMN
                         + terms.len() * cost::VECTOR_ROW
                         + singles.len() * cost::SCALAR_TERM
@@ -323,7 +324,7 @@ impl Emitter<'_> {
         });
         let rest: Vec<Term> =
             columns.rest.into_iter().map(|(row, term)| self.term(out + row, term)).collect();
-        let (stretches, singles) = stretches(&rest, true);
+        let (stretches, singles) = stretches(&rest, true, self.one());
         stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Add));
         if !singles.is_empty() {
             self.stage.forward.push(Instruction::Terms(singles));
@@ -352,8 +353,9 @@ impl Emitter<'_> {
         terms.into_iter().map(|(_, term)| term).collect()
     }
 
-    fn stretch(&mut self, Stretch { terms, a, b }: Stretch, mode: Mode) {
-        let mut factors = match &compact(terms.iter().map(|term| term.weight).collect())[..] {
+    fn stretch(&mut self, Stretch { to, a, b, weights, has_gaps }: Stretch, mode: Mode) {
+        let (to, len) = (Space::Values.at(to), weights.len() as u32);
+        let mut factors = match &compact(weights)[..] {
             &[weight] => Factors::new(weight),
             weights => Factors::new(1.0).times(Space::Constants, self.constants(weights)),
         };
@@ -361,13 +363,12 @@ impl Emitter<'_> {
         if b != Operand::same(self.one()) {
             factors = factors.times(Space::Values, b);
         }
-        let (to, len) = (Space::Values.at(terms[0].to), terms.len() as u32);
         self.stage.forward.push(Instruction::Product(Product {
             to,
             mode,
             len,
             factors,
-            masked: false,
+            masked: has_gaps,
         }));
     }
 
@@ -400,7 +401,6 @@ impl Emitter<'_> {
 
     fn sum(&mut self, out: Slot, node: Index) {
         let (shift, one) = (self.dag.node(node).shift, self.one());
-        let all;
         let (stretches, singles) = if self.dag.terms(node).len() < 8 {
             // What was computed last goes last, so that a recurrence waits for the least.
             let time = |factor: Index| self.times.get(factor as usize).copied().unwrap_or(0);
@@ -415,8 +415,7 @@ impl Emitter<'_> {
             terms.sort_by_key(|term| time(term.a).max(time(term.b)));
             (Vec::new(), terms.into_iter().map(|term| self.term(out, term)).collect())
         } else {
-            all = self.terms(out, node);
-            stretches(&all, false)
+            stretches(&self.terms(out, node), false, one)
         };
         let (first, rest) = match singles[..] {
             [] => (Step::Constant { out, value: shift }, 0),

@@ -57,7 +57,11 @@ pub fn plan(graph: Graph, options: Options) -> Tape {
     let Graph { mut nodes, results, flags, .. } = graph;
     let mut target = WeightedSum::of(results.target);
     if options.optimise {
-        target = weights::dissolve(&nodes, results.target);
+        target = weights::dissolve(
+            &nodes,
+            results.target,
+            flags.iter().flatten().chain(&results.outputs).copied(),
+        );
         collapse::collapse(&mut nodes, &mut target);
     }
     let (inputs, has_gradient) = (nodes.inputs(), !target.terms.is_empty());

@@ -158,6 +158,7 @@ impl Range {
             Unary::Log1p => {
                 Range { high: high.max(0.0), ..bounded_log(1.0 + low) }.or_nan(low < -1.0)
             }
+            Unary::LogOfExp => Range::new(-INFINITY, INFINITY),
             Unary::Log1pExp => Range::new(0.0, high.max(0.0) + 1.0),
             _ => Range::ANY,
         }

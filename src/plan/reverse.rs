@@ -7,7 +7,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::ops::Primitive;
 use crate::tape::{
@@ -270,15 +269,23 @@ impl Reverser<'_> {
     }
 
     fn combine(&mut self, out: Slot, len: u32, columns: &[Column]) {
-        let is_plain = |column: &Column| column.a.each && column.b.is_none();
-        let together = len <= SHORT_COLUMN
-            && columns.iter().filter(|column| is_plain(column)).count() >= 4
-            && self.store(out);
+        let is_plain = |column: &Column| {
+            column.b.is_none() && (len <= SHORT_COLUMN || (column.weight.each && !column.a.each))
+        };
+        let together =
+            columns.iter().filter(|column| is_plain(column)).count() >= 3 && self.store(out);
         let Some(adjoint) = self.adjoint(out, len) else { return };
         if together {
-            let columns: Arc<[Column]> = columns.iter().copied().filter(is_plain).collect();
-            columns.iter().for_each(|column| self.add_to(column.a.slot, len));
-            self.instructions.push(Instruction::ReverseColumns { out, len, columns });
+            let (spread, summed): (Vec<Column>, Vec<Column>) =
+                columns.iter().copied().filter(is_plain).partition(|column| column.a.each);
+            spread.iter().for_each(|column| self.add_to(column.a.slot, len));
+            summed.iter().for_each(|column| self.add_to(column.a.slot, 1));
+            self.instructions.push(Instruction::ReverseColumns {
+                out,
+                len,
+                spread: spread.into(),
+                summed: summed.into(),
+            });
         }
         for column in columns.iter().filter(|column| !(together && is_plain(column))) {
             let mut adjoint = adjoint.clone();

@@ -1,9 +1,11 @@
 //! A stage's nodes go in; a [`Dag`] with the linear algebra folded comes out.
 //!
-//! Each value is carried as a sum that has no node yet. A sum with one use is flattened into its
-//! user; one with several gets a node, unless it is a mere `scale * node + shift`. A scale is never
-//! distributed over a sum, unless that is exact, and a large shift is never moved, so that
+//! Each value is carried as a sum that has no node yet. Sums that mostly have one use are flattened
+//! into their users; others get nodes, unless they are a mere `scale * node + shift`. No scale but -1
+//! is distributed over a sum, and a large shift is never moved, so that
 //! `(x - 1.7e9) / 0.3` keeps its digits. No rewrite here hides a NaN or an infinity.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -18,6 +20,10 @@ use crate::tape::Slot;
 
 /// A longer sum gets a node when it is scaled, or an alternating running total would be quadratic.
 const LONGEST_SCALED: usize = 64;
+/// The most uses, and terms, of a sum that is copied into each user.
+const MOST_COPIED: (u32, usize) = (8, 48);
+/// From this many squares of a value times one factor, the factor is taken outside their sum.
+const FEWEST_FACTORED: usize = 8;
 /// From this many uses, a divisor is inverted once.
 const SHARED_DIVISOR: u32 = 3;
 
@@ -51,6 +57,7 @@ impl Form {
 struct Entry {
     form: Form,
     uses: u32,
+    taken: u32,
     /// Whether a comparison or a rounding reads it, so that a division must stay a division.
     exact: bool,
 }
@@ -127,10 +134,18 @@ pub(super) fn simplify(
                 .for_each(|x| this.entries[x as usize].exact = true);
         }
     }
+    let sites: Vec<u32> = part.nodes.iter().map(|&id| nodes.site(id)).collect();
+    // Per site, its uses beyond 1.3 for each node, in tenths. Deciding by site keeps rows alike.
+    let mut surplus: FxHashMap<u32, i64> = FxHashMap::default();
+    for (&site, entry) in sites.iter().zip(&this.entries) {
+        *surplus.entry(site).or_default() += 10 * i64::from(entry.uses.min(MOST_COPIED.0)) - 13;
+    }
     for (number, (op, range)) in ops.into_iter().enumerate() {
-        this.site = nodes.site(part.nodes[number]).wrapping_add(1) << 4;
+        this.site = sites[number].wrapping_add(1) << 4;
         let mut form = this.copy(op, &operands[range], this.entries[number].exact);
-        if this.entries[number].uses > 1 && !form.is_affine() {
+        let uses = this.entries[number].uses;
+        let costs_too_much = uses > MOST_COPIED.0 || (uses > 1 && form.terms.len() > MOST_COPIED.1);
+        if !form.is_affine() && (costs_too_much || surplus[&sites[number]] > 0) {
             form = this.settle(form, this.site);
         }
         this.entries[number].form = form;
@@ -150,9 +165,11 @@ impl Simplifier {
     fn take(&mut self, x: Real) -> Form {
         let Some(number) = x.node() else { return Form::constant(x.known().unwrap_or(f64::NAN)) };
         let entry = &mut self.entries[number as usize];
+        entry.taken += 1;
         match entry.form.terms[..] {
             [term] => Form { terms: SmallVec::from_buf([term]), shift: entry.form.shift },
             [] => Form::constant(entry.form.shift),
+            _ if entry.taken < entry.uses => entry.form.clone(),
             _ => std::mem::take(&mut entry.form),
         }
     }
@@ -253,8 +270,8 @@ impl Simplifier {
         if scale == 1.0 {
             return form;
         }
-        let is_power_of_two = scale.to_bits() << 12 == 0 && form.terms.len() <= LONGEST_SCALED;
-        let is_exact = is_power_of_two || (form.terms.len() == 1 && form.shift == 0.0);
+        let is_negation = scale == -1.0 && form.terms.len() <= LONGEST_SCALED;
+        let is_exact = is_negation || (form.terms.len() == 1 && form.shift == 0.0);
         let stays_normal = |x: f64| (scale * x).is_normal() || (x == 0.0 && scale.is_normal());
         if form.terms.is_empty()
             || (is_exact
@@ -292,7 +309,10 @@ impl Simplifier {
         let a = self.take(x);
         if x == y && a.known().is_none() {
             let (scale, a) = self.factor(a, self.operand_site(0));
-            return match self.under_root(a).filter(|&inner| self.dag.node(inner).range.low >= 0.0) {
+            return match self
+                .under(Unary::Sqrt, a)
+                .filter(|&inner| self.dag.node(inner).range.low >= 0.0)
+            {
                 Some(inner) => Form::term(scale * scale, inner, NONE),
                 None => Form::term(scale * scale, a, a),
             };
@@ -326,13 +346,13 @@ impl Simplifier {
         self.primitive(Primitive::Binary(Binary::Divide), smallvec![a, b])
     }
 
-    /// `x`, if the node is `sqrt(x)`.
-    fn under_root(&self, node: Index) -> Option<Index> {
-        (self.dag.node(node).kind == Kind::Primitive(Primitive::Unary(Unary::Sqrt)))
+    /// `x`, if the node is `op(x)`.
+    fn under(&self, op: Unary, node: Index) -> Option<Index> {
+        (self.dag.node(node).kind == Kind::Primitive(Primitive::Unary(op)))
             .then(|| self.dag.terms(node)[0].a)
     }
 
-    fn primitive(&mut self, primitive: Primitive, mut forms: SmallVec<[Form; 3]>) -> Form {
+    fn primitive(&mut self, mut primitive: Primitive, mut forms: SmallVec<[Form; 3]>) -> Form {
         if let Some(x) =
             forms.iter().map(Form::known).collect::<Option<SmallVec<[f64; MOST_OPERANDS]>>>()
         {
@@ -354,10 +374,13 @@ impl Simplifier {
             terms.push(Term::of(self.node(form, self.operand_site(k))));
         }
         let mut scale = 1.0;
-        if primitive == Primitive::Unary(Unary::Log)
-            && let Some(inner) = self.under_root(terms[0].a)
-        {
-            (scale, terms[0].a) = (0.5, inner);
+        if primitive == Primitive::Unary(Unary::Log) {
+            if let Some(inner) = self.under(Unary::Sqrt, terms[0].a) {
+                (scale, terms[0].a) = (0.5, inner);
+            }
+            if let Some(inner) = self.under(Unary::Exp, terms[0].a) {
+                (primitive, terms[0].a) = (Primitive::Unary(Unary::LogOfExp), inner);
+            }
         }
         let ranges: SmallVec<[Range; 3]> =
             terms.iter().map(|term| self.dag.node(term.a).range).collect();
@@ -459,6 +482,33 @@ impl Simplifier {
             }
             self.add(&mut total, form, 1);
         }
+        self.factor_squares(&mut total);
         (total.known() != Some(0.0)).then(|| self.node(total, self.site))
+    }
+
+    /// `sum(w * (u * s)^2)` becomes `s^2 * sum(w * u^2)`, as for residuals over one scale.
+    fn factor_squares(&mut self, total: &mut Form) {
+        let dag = &self.dag;
+        let split = |term: &Term| match (dag.node(term.a), dag.terms(term.a)) {
+            (node, &[Term { weight: 1.0, a, b }])
+                if term.a == term.b && b != NONE && node.shift == 0.0 =>
+            {
+                Some((a, b))
+            }
+            _ => None,
+        };
+        let mut squares: BTreeMap<Index, Vec<Term>> = BTreeMap::new();
+        for term in &total.terms {
+            if let Some((u, s)) = split(term) {
+                squares.entry(s).or_default().push(Term { a: u, b: u, ..*term });
+            }
+        }
+        squares.retain(|_, terms| terms.len() >= FEWEST_FACTORED);
+        total.terms.retain(|term| split(term).is_none_or(|(_, s)| !squares.contains_key(&s)));
+        for (s, terms) in squares {
+            let sum = self.node(Form { terms: terms.into(), shift: 0.0 }, self.site);
+            let square = self.node(Form::term(1.0, s, s), self.operand_site(3));
+            total.terms.push(Term { weight: 1.0, a: sum, b: square });
+        }
     }
 }

@@ -1,7 +1,7 @@
-//! The target as a weighted sum of nodes that are not linear.
+//! The target as a weighted sum of the nodes that must be computed.
 //!
-//! Repeated observations are one node, so they become a multiplicity, and `y * (X * beta)` becomes
-//! one weight on each `beta`: sufficient statistics, with no pattern for any distribution.
+//! Repeated observations are one node, so they become a multiplicity, and `sum(y * log(rate))`
+//! becomes one weight: sufficient statistics, with no pattern for any distribution.
 
 use std::collections::BTreeMap;
 
@@ -56,24 +56,52 @@ impl WeightedSum {
     }
 }
 
-pub(super) fn dissolve(nodes: &Store, target: Real) -> WeightedSum {
-    let mut result = WeightedSum::of(target);
+/// Dissolves every linear node that feeds nothing but the target. `others` are the graph's other roots.
+pub(super) fn dissolve(
+    nodes: &Store,
+    target: Real,
+    others: impl Iterator<Item = Real>,
+) -> WeightedSum {
+    let mut needed = vec![false; nodes.count()];
+    others.filter_map(Real::node).for_each(|id| needed[id as usize] = true);
+    let (mut swept, mut operands) = (nodes.count(), Vec::new());
+    dissolve_unless(nodes, target, |id, is_linear| {
+        for user in (id as usize + 1..swept).rev() {
+            if needed[user] {
+                nodes.read(user as NodeId, &mut operands);
+                operands.iter().filter_map(|x| x.node()).for_each(|x| needed[x as usize] = true);
+            }
+        }
+        swept = id as usize + 1;
+        needed[id as usize] |= !is_linear;
+        needed[id as usize]
+    })
+}
+
+/// `stays` is asked about each node reached, from the last to the first, and told if it could go.
+pub(super) fn dissolve_unless(
+    nodes: &Store,
+    total: Real,
+    mut stays: impl FnMut(NodeId, bool) -> bool,
+) -> WeightedSum {
+    let mut result = WeightedSum::of(total);
     let mut pending: BTreeMap<NodeId, f64> = result.terms.drain(..).collect();
     let (mut operands, mut inner) = (Vec::new(), WeightedSum::default());
     while let Some((id, weight)) = pending.pop_last() {
-        let dissolves = inner.read(nodes.read(id, &mut operands), &operands)
+        let is_linear = inner.read(nodes.read(id, &mut operands), &operands)
             && (weight.abs() == 1.0 || inner.constant.abs() < LARGE_SHIFT)
             && inner.terms.iter().all(|&(_, inner)| (weight * inner).is_normal() || inner == 0.0);
-        if dissolves {
+        if stays(id, is_linear) {
+            result.terms.push((id, weight));
+        } else {
             result.constant += weight * inner.constant;
             inner
                 .terms
                 .iter()
                 .for_each(|&(id, inner)| *pending.entry(id).or_default() += weight * inner);
-        } else {
-            result.terms.push((id, weight));
         }
     }
     result.terms.reverse();
+    result.terms.shrink_to_fit();
     result
 }

@@ -99,9 +99,10 @@ impl Extent {
                 self.operand(Space::Constants, *shift, *len);
                 self.columns(*out, *len, columns);
             }
-            Instruction::ReverseColumns { out, len, columns } => {
-                assert!(columns.iter().all(|column| column.a.each));
-                self.columns(*out, *len, columns);
+            Instruction::ReverseColumns { out, len, spread, summed } => {
+                assert!(*len > 0 && spread.iter().all(|column| column.a.each));
+                self.columns(*out, *len, spread);
+                self.columns(*out, *len, summed);
             }
             Instruction::LogSumExp { out, len, operands, partials } => {
                 self.rows(*out, *len, operands, *partials)

@@ -105,11 +105,13 @@ pub enum Instruction {
         out: Slot,
         runs: Arc<[Run]>,
     },
-    /// The reverse of many short columns, each a weight times consecutive values.
+    /// The reverse of many columns with no second factor: those with an operand for each row, and
+    /// those with one for all.
     ReverseColumns {
         out: Slot,
         len: u32,
-        columns: Arc<[Column]>,
+        spread: Box<[Column]>,
+        summed: Box<[Column]>,
     },
     ReverseBlock(BlockCall),
 }

@@ -127,8 +127,8 @@ impl Stage {
                     shortened(columns, "", |column| format!(" + {}", self.column(column)));
                 (*len, format!("v{out}.. = {}{columns}", self.constant(*shift)))
             }
-            Instruction::ReverseColumns { out, len, columns } => {
-                (*len, format!("spread a{out}.. over {} columns", columns.len()))
+            Instruction::ReverseColumns { out, len, spread, summed } => {
+                (*len, format!("spread a{out}.. over {} columns", spread.len() + summed.len()))
             }
             Instruction::Product(product) => {
                 let sign = ["=", "+=", "+= sum of"][product.mode as usize];

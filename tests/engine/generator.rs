@@ -65,15 +65,34 @@ impl Generator {
         for piece in pieces {
             let (kind, rest) = piece.split_at(1);
             text += &match kind {
-                "#" => self.pick(&["0.0", "1.0", "(-1.0)", "2.0", "0.3", "(-0.7)", "1.5"]).to_owned(),
+                "#" => {
+                    self.pick(&["0.0", "1.0", "(-1.0)", "2.0", "0.3", "(-0.7)", "1.5"]).to_owned()
+                }
                 "C" => {
-                    let conditions = ["$E > $E", "a > 0", "z[n] < x[n]", "flag[n]", "flag[n] && $E < 0.2", "b > 0 || z[n] > 0"];
+                    let conditions = [
+                        "$E > $E",
+                        "a > 0",
+                        "z[n] < x[n]",
+                        "flag[n]",
+                        "flag[n] && $E < 0.2",
+                        "b > 0 || z[n] > 0",
+                    ];
                     let condition = self.pick(&conditions);
                     self.fill(condition, depth.min(1))
                 }
                 "L" => {
-                    let terms = ["a", "b * x[n]", "u[group[n]]", "X[n] * beta", "b * flag[n]", "$# * a", "$#", "u[group[n]] * x[n]"];
-                    let pattern: Vec<&str> = (0..self.rng.random_range(1..5)).map(|_| self.pick(&terms)).collect();
+                    let terms = [
+                        "a",
+                        "b * x[n]",
+                        "u[group[n]]",
+                        "X[n] * beta",
+                        "b * flag[n]",
+                        "$# * a",
+                        "$#",
+                        "u[group[n]] * x[n]",
+                    ];
+                    let pattern: Vec<&str> =
+                        (0..self.rng.random_range(1..5)).map(|_| self.pick(&terms)).collect();
                     format!("({})", self.fill(&pattern.join(" + "), 0))
                 }
                 _ => self.expression(kind, depth),
@@ -85,16 +104,53 @@ impl Generator {
 
     fn expression(&mut self, kind: &str, depth: u32) -> String {
         const OPERATIONS: [&str; 21] = [
-            "($_ + $_)", "($_ - $_)", "($_ * $_)", "($# * $_)", "($_ + $#)", "($_ / 3)", "($_ / s)", "(-$_)",
-            "($_ / (1 + square($_)))", "square($_)", "exp(tanh($_))", "log1p_exp($_)", "inv_logit($_)",
-            "log(sqrt(1 + square($_)))", "log_sum_exp($_, $_)", "log_sum_exp({$_, $_, $_})", "sin($_)",
-            "lgamma(s + square($_))", "($_ > 0.1 ? $_ : $_)", "bent($_, $_ + 0.01)", "fmax($_, $_ + 0.01)",
+            "($_ + $_)",
+            "($_ - $_)",
+            "($_ * $_)",
+            "($# * $_)",
+            "($_ + $#)",
+            "($_ / 3)",
+            "($_ / s)",
+            "(-$_)",
+            "($_ / (1 + square($_)))",
+            "square($_)",
+            "exp(tanh($_))",
+            "log1p_exp($_)",
+            "inv_logit($_)",
+            "log(sqrt(1 + square($_)))",
+            "log_sum_exp($_, $_)",
+            "log_sum_exp({$_, $_, $_})",
+            "sin($_)",
+            "lgamma(s + square($_))",
+            "($_ > 0.1 ? $_ : $_)",
+            "bent($_, $_ + 0.01)",
+            "fmax($_, $_ + 0.01)",
         ];
         if depth > 0 && self.rng.random_bool(0.8) {
-            let pattern = self.pick(&OPERATIONS).replace('_', "\0").replace("$\0", &format!("${kind}")).replace('\0', "_");
+            let pattern = self
+                .pick(&OPERATIONS)
+                .replace('_', "\0")
+                .replace("$\0", &format!("${kind}"))
+                .replace('\0', "_");
             return self.fill(&pattern, depth - 1);
         }
-        let leaves = ["a", "b", "s", "p", "(1 - p)", "u[J]", "$#", "z[n]", "v[n]", "v[n]", "w[n]", "x[n]", "u[group[n]]", "v[N + 1 - n]", "$L"];
+        let leaves = [
+            "a",
+            "b",
+            "s",
+            "p",
+            "(1 - p)",
+            "u[J]",
+            "$#",
+            "z[n]",
+            "v[n]",
+            "v[n]",
+            "w[n]",
+            "x[n]",
+            "u[group[n]]",
+            "v[N + 1 - n]",
+            "$L",
+        ];
         let leaf = self.pick(&leaves[..if kind == "S" { 7 } else { leaves.len() }]);
         self.fill(leaf, 0)
     }
@@ -144,7 +200,11 @@ impl Generator {
         self.fill(pattern, 2)
     }
 
-    fn list(&mut self, len: usize, mut item: impl FnMut(&mut Generator, usize) -> String) -> String {
+    fn list(
+        &mut self,
+        len: usize,
+        mut item: impl FnMut(&mut Generator, usize) -> String,
+    ) -> String {
         format!("[{}]", (0..len).map(|i| item(self, i)).collect::<Vec<_>>().join(","))
     }
 
@@ -162,11 +222,17 @@ pub fn generate(seed: u64) -> Generated {
     let n = *[3, 5, 8, 13, 37, 70].choose(&mut this.rng).unwrap();
     let (j, k) = (*[1, 2, 3, 5, 12].choose(&mut this.rng).unwrap(), this.rng.random_range(1..6));
     let sorted = this.rng.random_bool(0.5);
-    let group = this.list(n, |this, i| (1 + if sorted { i * j / n } else { this.rng.random_range(0..j) }).to_string());
-    let [flag, count] = [2, 6].map(|limit| this.list(n, |this, _| this.rng.random_range(0..limit).to_string()));
+    let group = this.list(n, |this, i| {
+        (1 + if sorted { i * j / n } else { this.rng.random_range(0..j) }).to_string()
+    });
+    let [flag, count] =
+        [2, 6].map(|limit| this.list(n, |this, _| this.rng.random_range(0..limit).to_string()));
     let (x, y, matrix) = (this.reals(n), this.reals(n), this.list(n, |this, _| this.reals(k)));
-    let data = format!(r#"{{"N":{n},"J":{j},"K":{k},"x":{x},"y":{y},"X":{matrix},"group":{group},"flag":{flag},"count":{count}}}"#);
-    let statements: Vec<String> = (0..this.rng.random_range(1..5)).map(|_| this.statement()).collect();
+    let data = format!(
+        r#"{{"N":{n},"J":{j},"K":{k},"x":{x},"y":{y},"X":{matrix},"group":{group},"flag":{flag},"count":{count}}}"#
+    );
+    let statements: Vec<String> =
+        (0..this.rng.random_range(1..5)).map(|_| this.statement()).collect();
     let last = this.pick(&["", "v ~ std_normal();", "target += sum(sin(v + w));"]);
     Generated { source: format!("{PREAMBLE}  {}\n  {last}\n}}\n", statements.join("\n  ")), data }
 }

@@ -25,7 +25,9 @@ fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(best.as_sse4_2().map(Simd::level).into_iter().chain(best.as_avx2().map(Simd::level)));
+    levels.extend(
+        best.as_sse4_2().map(Simd::level).into_iter().chain(best.as_avx2().map(Simd::level)),
+    );
     levels
 }
 
@@ -37,17 +39,33 @@ struct Answer {
 impl Answer {
     fn of(density: &mut impl LogDensity, point: &[f64]) -> Answer {
         let mut gradient = vec![f64::NAN; point.len()];
-        Answer { log_density: density.gradient(point, &mut gradient).unwrap_or_else(|fatal| panic!("{}", fatal.0)), gradient }
+        Answer {
+            log_density: density
+                .gradient(point, &mut gradient)
+                .unwrap_or_else(|fatal| panic!("{}", fatal.0)),
+            gradient,
+        }
     }
 
     fn agrees_with(&self, plain: &Answer, way: &str) -> Result<(), String> {
-        if !is_within(self.log_density, plain.log_density, 1e-9 * plain.log_density.abs().max(10.0)) {
-            return Err(format!("{way}: the density is {}, not {}", self.log_density, plain.log_density));
+        if !is_within(self.log_density, plain.log_density, 1e-9 * plain.log_density.abs().max(10.0))
+        {
+            return Err(format!(
+                "{way}: the density is {}, not {}",
+                self.log_density, plain.log_density
+            ));
         }
-        let allowed = 1e-8 * plain.gradient.iter().fold(1.0, |largest: f64, x| largest.max(x.abs()));
-        let differs = |&i: &usize| plain.log_density.is_finite() && !is_within(self.gradient[i], plain.gradient[i], allowed);
+        let allowed =
+            1e-8 * plain.gradient.iter().fold(1.0, |largest: f64, x| largest.max(x.abs()));
+        let differs = |&i: &usize| {
+            plain.log_density.is_finite()
+                && !is_within(self.gradient[i], plain.gradient[i], allowed)
+        };
         match (0..plain.gradient.len()).find(differs) {
-            Some(i) => Err(format!("{way}: gradient {i} is {}, not {}", self.gradient[i], plain.gradient[i])),
+            Some(i) => Err(format!(
+                "{way}: gradient {i} is {}, not {}",
+                self.gradient[i], plain.gradient[i]
+            )),
             None => Ok(()),
         }
     }
@@ -55,13 +73,15 @@ impl Answer {
 
 fn compare(optimised: &Model, plain: &Model, seed: u64) -> Result<(), String> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let [mut fast, mut slow] = [optimised, plain].map(|model| model.density(true).unwrap_or_else(|error| panic!("{error}")));
+    let [mut fast, mut slow] = [optimised, plain]
+        .map(|model| model.density(true).unwrap_or_else(|error| panic!("{error}")));
     for attempt in 0..3 {
         let point: Vec<f64> = (0..plain.dimension()).map(|_| rng.random_range(-1.0..1.0)).collect();
         let expected = Answer::of(&mut slow, &point);
         Answer::of(&mut fast, &point).agrees_with(&expected, "optimised")?;
         let evaluated = plain.log_density(&point, SAMPLER).unwrap_or(f64::NEG_INFINITY);
-        Answer { log_density: evaluated, gradient: expected.gradient.clone() }.agrees_with(&expected, "evaluated")?;
+        Answer { log_density: evaluated, gradient: expected.gradient.clone() }
+            .agrees_with(&expected, "evaluated")?;
         if attempt > 0 || !expected.log_density.is_finite() {
             continue;
         }
@@ -69,12 +89,17 @@ fn compare(optimised: &Model, plain: &Model, seed: u64) -> Result<(), String> {
             let graph = optimised.graph(&point).map_err(|error| error.to_string())?;
             let tape = Arc::new(plan(graph, Options { largest_whole_graph, ..Options::default() }));
             for level in levels() {
-                let (mut workspace, mut gradient) = (Workspace::with_level(tape.clone(), level), point.clone());
+                let (mut workspace, mut gradient) =
+                    (Workspace::with_level(tape.clone(), level), point.clone());
                 // Nothing may be left over from an earlier run.
                 workspace.gradient(&vec![f64::NAN; point.len()], &mut gradient);
                 let outcome = workspace.gradient(&point, &mut gradient);
-                let log_density = if outcome.flags == [false; 3] { outcome.target } else { f64::NEG_INFINITY };
-                Answer { log_density, gradient }.agrees_with(&expected, &format!("{level:?}, whole up to {largest_whole_graph}"))?;
+                let log_density =
+                    if outcome.flags == [false; 3] { outcome.target } else { f64::NEG_INFINITY };
+                Answer { log_density, gradient }.agrees_with(
+                    &expected,
+                    &format!("{level:?}, whole up to {largest_whole_graph}"),
+                )?;
             }
         }
     }
@@ -85,8 +110,10 @@ fn compare(optimised: &Model, plain: &Model, seed: u64) -> Result<(), String> {
 fn optimised_tapes_agree_with_the_plain_one() {
     for seed in 0..program_count() {
         let program = generate(seed);
-        let [optimised, plain] = [true, false].map(|optimise| try_model(&program.source, &program.data, optimise));
-        let outcome = optimised.and_then(|optimised| with_large_stack(|| compare(&optimised, &plain?, seed)));
+        let [optimised, plain] =
+            [true, false].map(|optimise| try_model(&program.source, &program.data, optimise));
+        let outcome =
+            optimised.and_then(|optimised| with_large_stack(|| compare(&optimised, &plain?, seed)));
         if let Err(message) = outcome {
             panic!("seed {seed}: {message}\n{}\n{}", program.source, program.data);
         }
@@ -99,17 +126,24 @@ fn the_plain_tape_agrees_with_finite_differences() {
         let program = generate(seed);
         let model = try_model(&program.source, &program.data, false).unwrap();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let [point, direction] = [(); 2].map(|()| (0..model.dimension()).map(|_| rng.random_range(-0.8..0.8)).collect::<Vec<f64>>());
+        let [point, direction] = [(); 2].map(|()| {
+            (0..model.dimension()).map(|_| rng.random_range(-0.8..0.8)).collect::<Vec<f64>>()
+        });
         with_large_stack(|| {
             let answer = Answer::of(&mut model.density(true).unwrap(), &point);
             let at = |step: f64| {
-                let moved: Vec<f64> = point.iter().zip(&direction).map(|(x, d)| x + step * d).collect();
+                let moved: Vec<f64> =
+                    point.iter().zip(&direction).map(|(x, d)| x + step * d).collect();
                 model.log_density(&moved, SAMPLER).unwrap()
             };
             let slope: f64 = answer.gradient.iter().zip(&direction).map(|(g, d)| g * d).sum();
             let difference = (at(1e-6) - at(-1e-6)) / 2e-6;
             let allowed = 1e-5 * slope.abs().max(1.0) + 1e-8 * answer.log_density.abs();
-            assert!(is_within(slope, difference, allowed), "seed {seed}: {slope} against {difference}\n{}", program.source);
+            assert!(
+                is_within(slope, difference, allowed),
+                "seed {seed}: {slope} against {difference}\n{}",
+                program.source
+            );
         });
     }
 }

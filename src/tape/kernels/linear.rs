@@ -83,21 +83,61 @@ pub(super) unsafe fn reverse_columns<L: Lanes>(
     memory: &Memory,
     out: Slot,
     len: usize,
-    columns: &[Column],
+    spread: &[Column],
+    summed: &[Column],
 ) {
-    let memory = *memory;
-    for row in (0..len).step_by(L::WIDTH) {
-        let adjoint =
-            first_lanes(len - row, load(lanes, memory.adjoint(out).add(row)), lanes.splat(0.0));
-        for column in columns {
-            let to = memory.adjoint(column.a.slot).add(row);
-            store(
-                memory
-                    .rows(lanes, Space::Constants, column.weight, row)
-                    .mul_add(adjoint, load(lanes, to)),
-                to,
-            );
+    let (memory, adjoints) = (*memory, memory.adjoint(out));
+    // With its padding at zero, the adjoint can be taken in whole vectors.
+    let last = (len - 1) / L::WIDTH * L::WIDTH;
+    store(
+        first_lanes(len - last, load(lanes, adjoints.add(last)), lanes.splat(0.0)),
+        adjoints.add(last),
+    );
+    if !spread.is_empty() {
+        for row in (0..len).step_by(L::WIDTH) {
+            let adjoint = load(lanes, adjoints.add(row));
+            for column in spread {
+                let to = memory.adjoint(column.a.slot).add(row);
+                store(
+                    memory
+                        .rows(lanes, Space::Constants, column.weight, row)
+                        .mul_add(adjoint, load(lanes, to)),
+                    to,
+                );
+            }
         }
+    }
+    let (fours, rest) = summed.as_chunks::<4>();
+    for columns in fours {
+        sum_columns(lanes, &memory, adjoints, len, columns);
+    }
+    for column in rest {
+        sum_columns(lanes, &memory, adjoints, len, std::array::from_ref(column));
+    }
+}
+
+/// `N` columns of a transposed matrix-vector product, on one pass over the vector.
+#[inline(always)]
+unsafe fn sum_columns<L: Lanes, const N: usize>(
+    lanes: L,
+    memory: &Memory,
+    adjoints: *const f64,
+    len: usize,
+    columns: &[Column; N],
+) {
+    let (mut totals, mut weights) = ([lanes.splat(0.0); N], [Operand::same(0); N]);
+    for (weight, column) in weights.iter_mut().zip(columns) {
+        *weight = column.weight;
+    }
+    for row in (0..len).step_by(L::WIDTH) {
+        let adjoint = load(lanes, adjoints.add(row));
+        for k in 0..N {
+            totals[k] =
+                memory.rows(lanes, Space::Constants, weights[k], row).mul_add(adjoint, totals[k]);
+        }
+    }
+    for k in 0..N {
+        *memory.adjoint(columns[k].a.slot) += totals[k].total();
     }
 }
 

@@ -123,8 +123,8 @@ unsafe fn execute_with<S: Simd>(
             Instruction::Combine { out, len, shift, columns } => {
                 linear::combine(lanes, memory, *out, *len as usize, *shift, columns);
             }
-            Instruction::ReverseColumns { out, len, columns } => {
-                linear::reverse_columns(lanes, memory, *out, *len as usize, columns);
+            Instruction::ReverseColumns { out, len, spread, summed } => {
+                linear::reverse_columns(lanes, memory, *out, *len as usize, spread, summed);
             }
             Instruction::Map { primitive, out, len, operands, partials, wanted } => {
                 map::Rows::new(memory, *out, *len, operands, *partials)
