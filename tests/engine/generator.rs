@@ -20,7 +20,7 @@ functions {
     return abs(x) < 0.6 ? x : 0.1 * x + halved(x / 2);
   }
   vector decay(real t, vector y, real rate, real feed) {
-    return [feed - rate * y[1], t > 0.5 ? y[1] - y[2] : -square(y[2])]';
+    return [feed - rate * y[1], t > 0.5 ? (t - 0.5) ^ 4 * y[1] - square(y[2]) : -square(y[2])]';
   }
 }
 data {
