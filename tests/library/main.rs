@@ -1,5 +1,6 @@
 //! Tests of the library that recordings of CmdStan cannot make.
 
+mod algebra;
 mod constraints;
 mod multivariate;
 mod signatures;
