@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::Evaluator;
 use super::call::Invocation;
-use super::expression::{MOST_SINGLES, Picks, plain_scalar};
+use super::expression::{MOST_SINGLES, Picks, plain_scalar, single_picks};
 use crate::graph::{Fault, Result};
 use crate::ir::{Callee, Expression, Index, Place, Step, Target};
 use crate::library::{Operator, Row};
-use crate::value::{Pick, Real, Scalar, Value};
+use crate::value::{Real, Scalar, Value};
 
 /// A place's indexes, evaluated: those that lead to a tuple's part, in turn, and then the last.
 #[derive(Default)]
@@ -80,29 +78,23 @@ impl Evaluator<'_> {
         value: &Expression,
     ) -> Result<()> {
         let operand = self.real(value)?;
-        let singles = &self.singles(indexes)?[..indexes.len()];
+        let singles = &mut [Real::ZERO; MOST_SINGLES][..indexes.len()];
+        self.singles(indexes, singles)?;
         crate::graph::set_site(self.frame.site.then(value.id).then(0));
-        let integer = plain_scalar(&place.type_) == Some(Scalar::Int);
-        let updated = |old: Real| match operator {
-            Some(operator) => operator.apply(integer, old.in_branch(), operand),
-            None => Ok(operand),
-        };
         let (position, when) = (self.frame.base + place.slot, self.write_predicate(place));
         let number = match &mut self.stack[position] {
-            Value::Int(number) | Value::Real(number) => Some(number),
-            Value::Tensor(tensor) => {
-                tensor.offset(singles).map(|offset| &mut Arc::make_mut(tensor).data[offset])
+            Value::Int(number) | Value::Real(number) => number,
+            Value::Tensor(tensor) if let Some(offset) = tensor.offset(singles) => {
+                &mut Arc::make_mut(tensor).data[offset]
             }
-            _ => None,
+            _ => {
+                let path = Path { last: single_picks(singles), ..Path::default() };
+                let new = updated(place, self.fetch(place, &path)?.real(), operator, operand)?;
+                return self.store(place, &path, Value::Real(new), value);
+            }
         };
-        if let Some(number) = number {
-            *number = when.select(updated(*number)?, *number);
-            return Ok(());
-        }
-        let last = singles.iter().map(|&index| Pick::Single(index)).collect::<SmallVec<_>>();
-        let path = Path { last, ..Path::default() };
-        let new = updated(self.fetch(place, &path)?.real())?;
-        self.store(place, &path, Value::Real(new), value)
+        *number = when.select(updated(place, *number, operator, operand)?, *number);
+        Ok(())
     }
 
     /// The condition on a write. There is none if the variable exists only where this code runs.
@@ -153,6 +145,13 @@ impl Evaluator<'_> {
         let text = self.program.sources.text(place.span);
         fault.within(text.split(['[', '.', ' ']).next().unwrap_or(text))
     }
+}
+
+/// What a place that holds the number `old` is given.
+#[inline(always)]
+fn updated(place: &Place, old: Real, operator: Option<Operator>, operand: Real) -> Result<Real> {
+    let Some(operator) = operator else { return Ok(operand) };
+    operator.apply(plain_scalar(&place.type_) == Some(Scalar::Int), old.in_branch(), operand)
 }
 
 /// The indexes of a place that is an `int` or a `real`, and no part of a tuple.

@@ -4,14 +4,16 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::branch::{Jumps, restart};
+use super::expression::plain_scalar;
 use super::{Evaluator, Frame, Settings, vacant};
 use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Call, Callee, Expression, ExpressionKind, Level, Program};
 use crate::library::{self, Row};
 use crate::syntax::Span;
-use crate::value::{Callback, Real, Type, Value};
+use crate::value::{Callback, Real, Scalar, Type, Value};
 
-/// The stack that a thread needs if the limit on recursion is to come before its end.
+/// The stack of any thread that compiles or evaluates a program. The limits on recursion and
+/// nesting assume it. Only the pages in use take memory.
 pub const STACK_SIZE: usize = 256 << 20;
 const MOST_STACK_USED: usize = STACK_SIZE / 4 * 3;
 const MOST_DEPTH: usize = 50_000;
@@ -81,16 +83,32 @@ impl Evaluator<'_> {
     ) -> Result<Value> {
         let base = self.stack.len();
         for argument in arguments {
-            let value = match argument.kind {
-                ExpressionKind::Function { index, unnormalised } => {
-                    Ok(self.callback(index, unnormalised, invocation))
-                }
-                _ => self.value(argument),
-            };
-            let value = value.inspect_err(|_| self.stack.truncate(base))?;
-            self.stack.push(value);
+            self.push(argument, invocation).inspect_err(|_| self.stack.truncate(base))?;
         }
         self.invoke(invocation, base)
+    }
+
+    /// Puts an argument on the stack. The common kinds are built there: copying a value just after
+    /// writing its fields stalls the processor.
+    #[inline(always)]
+    fn push(&mut self, argument: &Expression, invocation: &Invocation) -> Result<()> {
+        match (&argument.kind, plain_scalar(&argument.type_)) {
+            (&ExpressionKind::Function { index, unnormalised }, _) => {
+                self.stack.push(self.callback(index, unnormalised, invocation));
+            }
+            (_, Some(scalar)) => {
+                let number = std::iter::once(self.real(argument)?);
+                match scalar {
+                    Scalar::Int => self.stack.extend(number.map(Value::Int)),
+                    _ => self.stack.extend(number.map(Value::Real)),
+                }
+            }
+            (_, None) => {
+                let value = self.value(argument)?;
+                self.stack.push(value);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn invoke_with(

@@ -54,6 +54,8 @@ impl Evaluator<'_> {
         match &expression.kind {
             ExpressionKind::Real(x) => Ok(Real::new(*x)),
             ExpressionKind::Promote(inner) => self.real(inner),
+            ExpressionKind::And(left, right) => self.and(left, right),
+            ExpressionKind::Or(left, right) => self.or(left, right),
             ExpressionKind::Index { container, indexes } => {
                 self.element(expression, container, indexes)
             }
@@ -86,12 +88,12 @@ impl Evaluator<'_> {
         Ok(match &expression.kind {
             ExpressionKind::Call(call) => return self.call(expression, call, false),
             ExpressionKind::Variable(slot) => self.variable(*slot).clone(),
-            ExpressionKind::Int(n) => Value::int(f64::from(*n)),
-            ExpressionKind::Real(x) => Value::Real(Real::new(*x)),
+            ExpressionKind::Int(_) | ExpressionKind::And(..) | ExpressionKind::Or(..) => {
+                Value::Int(self.real(expression)?)
+            }
+            ExpressionKind::Real(_) => Value::Real(self.real(expression)?),
             ExpressionKind::Imaginary(x) => Value::Complex([Real::ZERO, Real::new(*x)]),
             ExpressionKind::Promote(inner) => self.value(inner)?.promoted(&expression.type_),
-            ExpressionKind::And(left, right) => Value::Int(self.and(left, right)?),
-            ExpressionKind::Or(left, right) => Value::Int(self.or(left, right)?),
             ExpressionKind::Conditional { condition, then, otherwise } => {
                 return self.choose(condition, then, otherwise);
             }
@@ -144,15 +146,15 @@ impl Evaluator<'_> {
         else {
             return Ok(self.slice(expression, container, indexes)?.real());
         };
-        let singles = &self.singles(indexes)?[..indexes.len()];
+        let singles = &mut [Real::ZERO; MOST_SINGLES][..indexes.len()];
+        self.singles(indexes, singles)?;
         let value = self.variable(slot);
         if let Value::Tensor(tensor) = value
             && let Some(offset) = tensor.offset(singles)
         {
             return Ok(self.seen_here(tensor.data[offset]));
         }
-        let picks: Picks = singles.iter().map(|&index| Pick::Single(index)).collect();
-        Ok(self.load(expression, container, value, &picks)?.real())
+        Ok(self.load(expression, container, value, &single_picks(singles))?.real())
     }
 
     #[inline(never)]
@@ -162,6 +164,18 @@ impl Evaluator<'_> {
         container: &Expression,
         indexes: &[Index],
     ) -> Result<Value> {
+        if let (&ExpressionKind::Variable(slot), [Index::Single(index)]) =
+            (&container.kind, indexes)
+        {
+            let index = self.real(index)?;
+            let value = self.variable(slot);
+            if let Value::Tensor(tensor) = value
+                && let Some(row) = tensor.row(index)
+            {
+                return Ok(row);
+            }
+            return self.load(expression, container, value, &[Pick::Single(index)]);
+        }
         if let ExpressionKind::Variable(slot) = container.kind {
             let picks = self.picks(indexes)?;
             return self.load(expression, container, self.variable(slot), &picks);
@@ -186,16 +200,15 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The values of at most [`MOST_SINGLES`] indexes, all single.
+    /// Evaluates indexes that are all single.
     #[inline(always)]
-    pub(super) fn singles(&mut self, indexes: &[Index]) -> Result<[Real; MOST_SINGLES]> {
-        let mut singles = [Real::ZERO; MOST_SINGLES];
+    pub(super) fn singles(&mut self, indexes: &[Index], singles: &mut [Real]) -> Result<()> {
         for (single, index) in singles.iter_mut().zip(indexes) {
             if let Index::Single(index) = index {
                 *single = self.real(index)?;
             }
         }
-        Ok(singles)
+        Ok(())
     }
 
     pub(super) fn picks(&mut self, indexes: &[Index]) -> Result<Picks> {
@@ -212,6 +225,11 @@ impl Evaluator<'_> {
         }
         Ok(picks)
     }
+}
+
+#[cold]
+pub(super) fn single_picks(singles: &[Real]) -> Picks {
+    singles.iter().copied().map(Pick::Single).collect()
 }
 
 fn matrix_of_rows(scalar: Scalar, rows: &[Value]) -> Result<Value> {

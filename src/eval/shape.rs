@@ -153,6 +153,9 @@ pub fn first_fastest(dims: &[usize], mut visit: impl FnMut(&[usize])) {
 
 /// Visits the position of each element of a tensor, its first index running fastest.
 fn offsets(form: Form, dims: &[usize], mut visit: impl FnMut(usize)) {
+    if dims.contains(&0) {
+        return;
+    }
     if dims.len() <= form.rank().max(1) {
         return (0..dims.iter().product()).for_each(visit);
     }

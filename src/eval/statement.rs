@@ -6,9 +6,10 @@ use std::io::Write as _;
 use super::Evaluator;
 use super::branch::MOST_MASKED_ROUNDS;
 use super::expression::plain_scalar;
+use super::shape::unset;
 use crate::graph::{self, Fault, Result};
 use crate::ir::{Declaration, Expression, Printable, Slot, Statement, StatementKind};
-use crate::value::{Form, Real, Value};
+use crate::value::{Form, Real, Scalar, Value};
 
 impl Evaluator<'_> {
     /// Runs statements until they end or jump.
@@ -71,9 +72,10 @@ impl Evaluator<'_> {
         let position = self.frame.base + declaration.slot;
         self.homes[position] = self.active;
         if let Some(scalar) = plain_scalar(&declaration.type_) {
-            self.stack[position] = Value::number(scalar, &[super::shape::unset(scalar)]);
+            self.set_number(declaration.slot, scalar, unset(scalar));
             if let Some(value) = &declaration.value {
-                self.stack[position] = self.value(value)?;
+                let number = self.real(value)?;
+                self.set_number(declaration.slot, scalar, number);
             }
             return Ok(());
         }
@@ -84,6 +86,15 @@ impl Evaluator<'_> {
             self.stack[position].overwrite(value, Real::ONE).map_err(named)?;
         }
         Ok(())
+    }
+
+    /// Sets a variable that is an `int` or a `real`, in place if it has been set before.
+    #[inline(always)]
+    fn set_number(&mut self, slot: Slot, scalar: Scalar, number: Real) {
+        match (&mut self.stack[self.frame.base + slot], scalar) {
+            (Value::Int(old), Scalar::Int) | (Value::Real(old), Scalar::Real) => *old = number,
+            (old, _) => *old = Value::number(scalar, &[number]),
+        }
     }
 
     #[inline(never)]
@@ -102,7 +113,7 @@ impl Evaluator<'_> {
         let first = self.integer(first)?;
         self.repeat(body, MOST_MASKED_ROUNDS, |this, round| {
             let index = first + round as i64;
-            this.set_variable(slot, Value::int(index as f64));
+            this.set_number(slot, Scalar::Int, Real::new(index as f64));
             Ok(index <= this.integer(last)?)
         })
     }

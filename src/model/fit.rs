@@ -8,12 +8,9 @@ use std::time::{Duration, Instant};
 use std::{fmt, panic, thread};
 
 use super::{Column, Error, Model};
+pub use crate::eval::STACK_SIZE;
 use crate::infer::{self, Fatal, LogDensity, NutsSettings, Purpose, stream};
 use crate::value::Bindings;
-
-/// The stack of any thread that compiles or evaluates a program. The limits on recursion and
-/// nesting assume it. Only the pages in use take memory.
-pub const STACK_SIZE: usize = 256 << 20;
 
 /// The sampler's columns, with whether each holds integers. `fixed_param` has the first two.
 const SAMPLER_COLUMNS: [(&str, bool); 7] = [

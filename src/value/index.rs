@@ -205,24 +205,44 @@ fn copy_where(when: Real, from: &[Real], to: &mut [Real]) {
     }
 }
 
+/// The position, from 0, of an index that is known and in range.
+#[inline(always)]
+fn position(index: Real, size: usize) -> Option<usize> {
+    // Adding 2^52 leaves a whole number in the low bits, and a node or a negative one far from them.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let shifted = bytemuck::cast::<Real, f64>(index) + SHIFT;
+    let position = shifted.to_bits().wrapping_sub(SHIFT.to_bits() + 1);
+    (position < size as u64).then_some(position as usize)
+}
+
 impl Tensor {
     /// Where the number with these indexes is, if they are all known and in range.
-    #[inline]
+    #[inline(always)]
     pub fn offset(&self, indexes: &[Real]) -> Option<usize> {
-        let dims = &self.dims[..];
-        let position = |k: usize| {
-            let position = (indexes[k].known()? as i64 as usize).wrapping_sub(1);
-            (position < dims[k]).then_some(position)
+        let in_array = |dims: &[usize], indexes: &[Real]| {
+            let mut pairs = dims.iter().zip(indexes);
+            pairs
+                .try_fold(0, |offset, (&size, &index)| Some(offset * size + position(index, size)?))
         };
-        let arrays = if self.form == Form::Matrix { dims.len() - 2 } else { dims.len() };
-        let mut offset = 0;
-        for (k, size) in dims[..arrays].iter().enumerate() {
-            offset = offset * size + position(k)?;
+        match (self.form, &self.dims[..], indexes) {
+            (_, &[size], &[index]) => position(index, size),
+            (Form::Matrix, &[ref array @ .., rows, columns], &[.., i, j]) => {
+                let matrix = in_array(array, indexes)?;
+                Some((matrix * columns + position(j, columns)?) * rows + position(i, rows)?)
+            }
+            (_, dims, _) => in_array(dims, indexes),
         }
-        if let [rows, columns] = dims[arrays..] {
-            offset = (offset * columns + position(arrays + 1)?) * rows + position(arrays)?;
-        }
-        Some(offset)
+    }
+
+    /// `self[index]` by a short way, if the index is known and in range and no number is complex.
+    pub fn row(&self, index: Real) -> Option<Value> {
+        let i = position(index, self.dims[0]).filter(|_| self.scalar.width() == 1)?;
+        Some(match (self.form, &self.dims[..]) {
+            (Form::Matrix, &[rows, columns]) => {
+                Value::row_vector((0..columns).map(|j| self.data[j * rows + i]).collect())
+            }
+            _ => self.element(i),
+        })
     }
 }
 

@@ -179,6 +179,33 @@ fn a_truncated_parameter_is_rejected_outside_its_bounds() {
 }
 
 #[test]
+fn a_callback_runs_under_the_callers_predicate() {
+    let functions = "real part_lpmf(array[] int k, int first, int last, real rate) {
+            if (rate > 2) return -rate;
+            return poisson_lupmf(k | rate);
+        }";
+    let body = "if (a > 0) target += reduce_sum(part_lupmf, {3, 4}, 1, a) * b;";
+    assert_eq!(agreement(functions, body), PLAIN);
+}
+
+#[test]
+fn a_callback_drops_constants_as_its_call_says() {
+    let log_density = |call: &str| {
+        let source = format!(
+            "functions {{ real part_lpmf(array[] int k, int first, int last, real rate) {{
+                return poisson_lupmf(k | rate);
+            }} }}
+            parameters {{ real rate; }} model {{ target += reduce_sum({call}); }}"
+        );
+        support::gradient(&support::model(&source, ""), &[2.0]).0
+    };
+    let kernel = 3.0 * 2f64.ln() - 2.0;
+    support::assert_close(log_density("part_lupmf, {3}, 1, rate"), kernel, 1e-14);
+    support::assert_close(log_density("part_lpmf, {3}, 1, rate"), kernel - 6f64.ln(), 1e-14);
+    assert_eq!(log_density("part_lupmf, {3}, 1, 2.0"), 0.0);
+}
+
+#[test]
 fn recursion_may_be_deep() {
     let source = "functions { int depth(int n) { if (n == 0) return 0; return 1 + depth(n - 1); } }
         generated quantities { int n = depth(20000); }";

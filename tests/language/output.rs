@@ -18,6 +18,13 @@ fn coordinates_are_named_in_the_order_that_a_point_has() {
 }
 
 #[test]
+fn an_empty_variable_has_no_columns_whatever_its_other_sizes() {
+    let source =
+        "generated quantities { array[0, 2000000000, 2000000000] real none; int one = 1; }";
+    assert_eq!(support::outputs(source).into_keys().collect::<Vec<_>>(), ["one"]);
+}
+
+#[test]
 fn draws_see_the_parameters_that_the_tape_computed() {
     let source = "parameters { array[2] matrix[1, 2] m; }
         transformed parameters { array[2, 2] tuple(real, complex) t;

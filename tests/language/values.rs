@@ -17,6 +17,7 @@ const MATRICES: &str =
 fn every_kind_of_index_reads_its_part() {
     for (expression, wanted) in [
         ("m[2, 1, 3]", "9"),
+        ("m[2][1]", "[7,8,9]"),
         ("m[2]", "[[7,8,9],[10,11,12]]"),
         ("m[1, 2]", "[4,5,6]"),
         ("m[1, :, 2]", "[2,5]"),

@@ -4,23 +4,19 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::{panic, thread};
 
 use stannic::infer::{LogDensity, Purpose, stream};
 use stannic::ir::Program;
-use stannic::model::{Model, Options};
+use stannic::model::{Model, Options, fit};
 use stannic::syntax::Sources;
 use stannic::value::Bindings;
-use stannic::{check, eval, io};
+use stannic::{check, io};
 
 /// The values of one output row, by CmdStan's dotted names.
 pub type Row = BTreeMap<String, f64>;
 
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(eval::STACK_SIZE).spawn_scoped(scope, work);
-        thread.unwrap().join().unwrap_or_else(|payload| panic::resume_unwind(payload))
-    })
+    fit::with_large_stack(work).unwrap()
 }
 
 pub fn try_compile(source: &str) -> Result<Arc<Program>, String> {

@@ -40,7 +40,7 @@ model {
   y ~ wrapped(location, fixed);
   y ~ wrapped(1, 2);
   target += wrapped_lpdf(y | location, 3) - 0.5 * wrapped_lupdf(y | 0, scale);
-  target += 0.01 * noted_lp(1, 2) * location + 0.01 * noted_lp(location, 2) - floored;
+  target += 0.01 * noted_lp(1, scale) * location + 0.01 * noted_lp(location, 2) - floored;
   inside ~ normal(location, scale) T[0, 4];
   y ~ logistic(location, scale) T[0.1, ];
   y ~ logistic(location + y, scale) T[ , 3];
