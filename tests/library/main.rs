@@ -3,6 +3,7 @@
 mod algebra;
 mod constraints;
 mod multivariate;
+mod higher_order;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
