@@ -74,6 +74,7 @@ impl Extent {
     pub fn cover(&mut self, instruction: &Instruction) {
         match instruction {
             Instruction::Steps(steps) => steps.iter().for_each(|&step| self.step(step)),
+            Instruction::Native(_) => panic!("compiled code belongs to its own tape"),
             &Instruction::Load { out, len, constants } => {
                 self.values(out, len);
                 self.reach(Space::Constants, constants, len as usize);

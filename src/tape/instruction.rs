@@ -44,6 +44,8 @@ pub struct Operand {
 pub enum Instruction {
     /// The scalar tape.
     Steps(Vec<Step>),
+    /// Steps or terms, compiled. It is in no planned stage: see [`Workspace`](super::Workspace).
+    Native(super::kernels::native::Function),
     /// Copies constants among the values.
     Load {
         out: Slot,

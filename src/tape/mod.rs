@@ -3,6 +3,7 @@
 //! A [`Tape`] is immutable and shared by chains. Each chain runs it in a [`Workspace`] of its own,
 //! which allocates nothing after it is made.
 
+mod buffers;
 mod extent;
 mod instruction;
 mod kernels;
@@ -10,9 +11,11 @@ mod print;
 mod workspace;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use extent::Extent;
 pub use instruction::*;
+use kernels::native::Code;
 pub use workspace::{Outcome, Workspace};
 
 /// How many flags a tape can raise.
@@ -44,29 +47,29 @@ pub struct Tape {
     tiles: Vec<Stage>,
     outputs: Vec<Slot>,
     extent: Extent,
+    /// The slots before the tiles' own.
+    shared_slots: usize,
+    /// The tiles are summed in this many groups, which threads may take. It is the same for any
+    /// number of threads, and so then are the results.
+    groups: usize,
+    /// The shared stages with their scalar parts compiled, once a chain has run them often.
+    code: OnceLock<Option<Code>>,
 }
 
+/// The most groups of tiles.
+const MOST_GROUPS: usize = 16;
+/// Each group copies the shared slots, so its tiles must be this many times as large.
+const WORK_PER_SHARED_SLOT: usize = 16;
+
 impl Tape {
-    pub fn new(
-        inputs: usize,
-        mut shared: Vec<Stage>,
-        mut tiles: Vec<Stage>,
-        outputs: Vec<Slot>,
-    ) -> Tape {
+    pub fn new(inputs: usize, mut shared: Vec<Stage>, mut tiles: Vec<Stage>, outputs: Vec<Slot>) -> Tape {
         let mut extent = Extent { slots: inputs + 1, ..Extent::default() };
-        for stage in shared.iter_mut().chain(&mut tiles) {
-            extent.constants = 0;
-            stage
-                .setup
-                .iter()
-                .chain(&stage.forward)
-                .chain(&stage.reverse)
-                .for_each(|instruction| extent.cover(instruction));
-            stage.zeroed.iter().for_each(|range| extent.reach(Space::Adjoints, range.end, 0));
-            stage.constants.resize(extent.constants + Extent::SLACK, 0.0);
-            stage.constants.shrink_to_fit();
-        }
-        Tape { inputs, shared, tiles, outputs, extent }
+        shared.iter_mut().for_each(|stage| stage.fit(&mut extent));
+        let shared_slots = extent.slots;
+        tiles.iter_mut().for_each(|stage| stage.fit(&mut extent));
+        let work = tiles.iter().map(|tile| tile.constants.len() + extent.slots - shared_slots).sum::<usize>();
+        let groups = (work / (WORK_PER_SHARED_SLOT * shared_slots)).min(tiles.len()).clamp(1, MOST_GROUPS);
+        Tape { inputs, shared, tiles, outputs, extent, shared_slots, groups, code: OnceLock::new() }
     }
 
     pub fn inputs(&self) -> usize {
@@ -80,5 +83,16 @@ impl Tape {
     /// The shared stages, then the tiles.
     pub fn stages(&self) -> impl Iterator<Item = &Stage> {
         self.shared.iter().chain(&self.tiles)
+    }
+}
+
+impl Stage {
+    /// Widens the extent to this stage, and pads its constants to what its instructions read.
+    fn fit(&mut self, extent: &mut Extent) {
+        extent.constants = 0;
+        self.setup.iter().chain(&self.forward).chain(&self.reverse).for_each(|instruction| extent.cover(instruction));
+        self.zeroed.iter().for_each(|range| extent.reach(Space::Adjoints, range.end, 0));
+        self.constants.resize(extent.constants + Extent::SLACK, 0.0);
+        self.constants.shrink_to_fit();
     }
 }

@@ -94,6 +94,7 @@ impl Stage {
         };
         let (len, text) = match instruction {
             Instruction::Steps(steps) => return (None, shortened(steps, LINE, step)),
+            Instruction::Native(_) => return (None, "machine code".to_owned()),
             Instruction::Terms(list) => return (None, terms(list, 'v')),
             Instruction::ReverseTerms(list) => return (None, terms(list, 'a')),
             Instruction::Load { out, len, constants } => {

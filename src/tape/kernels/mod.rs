@@ -11,6 +11,7 @@
 mod linear;
 mod map;
 mod moves;
+pub(super) mod native;
 mod scalar;
 
 use std::slice;
@@ -89,6 +90,9 @@ pub(super) unsafe fn execute(
     memory: Memory,
     states: &mut [BlockState],
 ) {
+    if let [Instruction::Native(function)] = instructions {
+        return function.call(&memory);
+    }
     // SAFETY: the caller's contract.
     with_simd!(level, simd => unsafe { execute_with(simd, instructions, &memory, states) });
 }
@@ -104,6 +108,7 @@ unsafe fn execute_with<S: Simd>(
     for instruction in instructions {
         match instruction {
             Instruction::Steps(steps) => scalar::steps(memory, steps),
+            Instruction::Native(function) => function.call(memory),
             Instruction::Terms(terms) => scalar::terms(memory, terms),
             Instruction::ReverseTerms(terms) => scalar::reverse_terms(memory, terms),
             &Instruction::Load { out, len, constants } => {

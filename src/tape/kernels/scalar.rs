@@ -23,13 +23,27 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
             }
             Step::AddTerm { out, a, weight } => (out, result + weight * value(a)),
             Step::AddProduct { out, a, b, weight } => (out, result + weight * value(a) * value(b)),
+            Step::Unary { .. } | Step::Binary { .. } | Step::Select { .. } | Step::Outside { .. } => {
+                function(memory.value(0), step);
+                continue;
+            }
+        };
+        *memory.value(to) = result;
+    }
+}
+
+/// Runs a step that is not a sum or a product. Compiled code calls it too.
+pub(super) unsafe extern "C" fn function(values: *mut f64, step: &Step) {
+    let memory = Memory([values; 3]);
+    let value = |slot| *memory.value(slot);
+    let (to, result) = match *step {
             Step::Unary { op, out, a, partial } => {
-                let (y, slope) = op.kernel(value(a));
+                let (y, slope) = op.with_kernel(value(a));
                 *memory.value(partial) = slope;
                 (out, y)
             }
             Step::Binary { op, out, a, b, partials } => {
-                let [y, first, second] = op.kernel(value(a), value(b));
+                let [y, first, second] = op.with_kernel([value(a), value(b)]);
                 (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
                 (out, y)
             }
@@ -41,9 +55,9 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
             Step::Outside { out, operands: [x, low, high] } => {
                 (out, outside(value(x), value(low), value(high)))
             }
-        };
-        *memory.value(to) = result;
-    }
+        _ => return,
+    };
+    *memory.value(to) = result;
 }
 
 #[inline(always)]
