@@ -171,5 +171,15 @@ fn align(
             b: compact(terms().map(|term| term.b).filter(|&b| b != NONE).collect()),
         });
     }
+    // A scalar added to a short vector would stall the load of it.
+    let fits = |&(_, term): &(u32, Term)| term.b == NONE && dag.node(term.a).range.is_finite();
+    if nodes.len() <= 32 && columns.rest.len() <= 2 && columns.rest.iter().all(fits) {
+        for (row, term) in columns.rest.drain(..) {
+            let weights = (0..nodes.len() as u32)
+                .map(|other| if other == row { term.weight } else { 0.0 })
+                .collect();
+            columns.full.push(Column { weights, a: vec![term.a], b: Vec::new() });
+        }
+    }
     columns
 }

@@ -27,6 +27,9 @@ mod cost {
     pub const VECTOR_ROW: usize = 3;
     pub const GATHERED_ROW: usize = 9;
     pub const SCALAR_TERM: usize = 22;
+    /// In a stage that is small enough to be compiled.
+    pub const COMPILED_TERM: usize = 8;
+    pub const MOST_COMPILED_NODES: usize = 3000;
     pub const LOOSE_TERM: usize = 16;
     pub const SCALAR_FUNCTION: usize = 120;
     /// A run of a gather, in gathered rows.
@@ -198,6 +201,19 @@ impl Emitter<'_> {
         }
     }
 
+    fn term_cost(&self) -> usize {
+        if self.dag.len() <= cost::MOST_COMPILED_NODES {
+            cost::COMPILED_TERM
+        } else {
+            cost::SCALAR_TERM
+        }
+    }
+
+    /// The fewest terms that repay an instruction.
+    fn fewest_terms(&self) -> usize {
+        2 * cost::INSTRUCTION / self.term_cost()
+    }
+
     fn is_quicker_as_vectors(&mut self, nodes: &[Index], columns: &Columns) -> bool {
         let len = nodes.len();
         let mut as_vectors =
@@ -215,13 +231,15 @@ impl Emitter<'_> {
         }
         let terms: usize = nodes.iter().map(|&node| self.dag.terms(node).len()).sum();
         let as_scalars = match self.dag.node(nodes[0]).kind {
-            Kind::Sum if terms >= 8 * len && as_vectors > terms * 2 * cost::VECTOR_ROW => {
+            Kind::Sum if terms < 8 * len => terms * self.term_cost(),
+            Kind::Sum if as_vectors > terms * 2 * cost::VECTOR_ROW => {
                 let row_cost = |&node: &Index| {
                     let terms = self.terms(0, node);
-                    let (stretches, singles) = stretches(&terms, false, self.one());
+                    let (stretches, singles) =
+                        stretches(&terms, false, self.one(), self.fewest_terms());
                     stretches.len() * 2 * cost::COLUMN
                         + terms.len() * cost::VECTOR_ROW
-                        + singles.len() * cost::SCALAR_TERM
+                        + singles.len() * self.term_cost()
                 };
                 nodes.iter().map(row_cost).sum()
             }
@@ -324,7 +342,7 @@ impl Emitter<'_> {
         });
         let rest: Vec<Term> =
             columns.rest.into_iter().map(|(row, term)| self.term(out + row, term)).collect();
-        let (stretches, singles) = stretches(&rest, true, self.one());
+        let (stretches, singles) = stretches(&rest, true, self.one(), self.fewest_terms());
         stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Add));
         if !singles.is_empty() {
             self.stage.forward.push(Instruction::Terms(singles));
@@ -400,7 +418,8 @@ impl Emitter<'_> {
     }
 
     fn sum(&mut self, out: Slot, node: Index) {
-        let (shift, one) = (self.dag.node(node).shift, self.one());
+        // Adding -0 changes nothing at all, so compiled code may leave it out.
+        let (shift, one) = (-(0.0 - self.dag.node(node).shift), self.one());
         let (stretches, singles) = if self.dag.terms(node).len() < 8 {
             // What was computed last goes last, so that a recurrence waits for the least.
             let time = |factor: Index| self.times.get(factor as usize).copied().unwrap_or(0);
@@ -415,10 +434,10 @@ impl Emitter<'_> {
             terms.sort_by_key(|term| time(term.a).max(time(term.b)));
             (Vec::new(), terms.into_iter().map(|term| self.term(out, term)).collect())
         } else {
-            stretches(&self.terms(out, node), false, one)
+            stretches(&self.terms(out, node), false, one, self.fewest_terms())
         };
         let (first, rest) = match singles[..] {
-            [] => (Step::Constant { out, value: shift }, 0),
+            [] => (Step::Constant { out, value: shift + 0.0 }, 0),
             [x, y, ..] if shift == 0.0 && (x.b, y.b) == (one, one) => {
                 (Step::Pair { out, a: x.a, b: y.a, weights: [x.weight, y.weight] }, 2)
             }

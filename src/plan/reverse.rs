@@ -18,6 +18,8 @@ use crate::tape::{
 pub(super) const SHORTEST_GAP: usize = 64;
 /// Up to this many rows, a product per column would be mostly overhead.
 const SHORT_COLUMN: u32 = 32;
+/// Up to this many rows whose adjoints come from scalar steps are reversed as scalars too.
+const FEW_ROWS: u32 = 8;
 
 /// The result of a vector instruction.
 #[derive(Default)]
@@ -255,8 +257,12 @@ impl Reverser<'_> {
         let wanted = (0..operands.len())
             .filter(|&k| is_wanted(k))
             .map(|k| (operands[k], partials + k as u32 * padded(len)));
-        if len == 1 && self.store(out) {
-            wanted.for_each(|(operand, partial)| self.edge(operand.slot, 1.0, out, partial));
+        let is_from_scalars = len <= FEW_ROWS
+            && self.vectors.get(&out).is_some_and(|vector| vector.waiting.is_empty());
+        if is_from_scalars && self.store(out) {
+            for (operand, partials) in wanted {
+                (0..len).for_each(|row| self.edge(operand.at(row), 1.0, out + row, partials + row));
+            }
         } else if let Some(adjoint) = self.adjoint(out, len) {
             wanted.for_each(|(operand, partials)| {
                 self.contribute(
@@ -342,6 +348,14 @@ impl Reverser<'_> {
                     .times(Space::Adjoints, Operand::same(out))
                     .times(Space::Values, Operand::each(partials));
                 self.contribute(Operand::each(input), len, factors);
+            }
+            Instruction::Gather { out, sources }
+                if sources.len() <= FEW_ROWS as usize && self.store(*out) =>
+            {
+                sources
+                    .iter()
+                    .zip(*out..)
+                    .for_each(|(&source, slot)| self.edge(source, 1.0, slot, self.one));
             }
             Instruction::Gather { out, sources } if self.store(*out) => {
                 sources.iter().for_each(|&source| self.add_to(source, 1));

@@ -2,9 +2,7 @@
 
 use crate::tape::{Operand, Run, Slot, Term};
 
-/// A stretch must have this many terms, to be quicker than taking them one at a time...
-const FEWEST_TERMS: usize = 5;
-/// ...and one more for each so many rows.
+/// A stretch must have a term in so many rows, to be quicker than taking them one at a time.
 const ROWS_PER_TERM: usize = 7;
 /// The furthest that a stretch steps between terms.
 const LONGEST_STEP: u32 = 16;
@@ -20,7 +18,12 @@ pub(super) struct Stretch {
 }
 
 /// The stretch that `terms` start with, and how many of them it takes. A `b` of `one` is no factor.
-fn first_stretch(terms: &[Term], to_each: bool, one: Slot) -> Option<(Stretch, usize)> {
+fn first_stretch(
+    terms: &[Term],
+    to_each: bool,
+    one: Slot,
+    fewest: usize,
+) -> Option<(Stretch, usize)> {
     let &[first, second, ..] = terms else { return None };
     let operand = |slot, next| Operand { slot, each: slot != next };
     let (to, a, b) = (
@@ -55,18 +58,23 @@ fn first_stretch(terms: &[Term], to_each: bool, one: Slot) -> Option<(Stretch, u
         (rows, taken) = (row + 1, taken + 1);
     }
     let (rows, taken) = (rows as usize, taken as usize);
-    (taken >= FEWEST_TERMS + rows.min(64) / ROWS_PER_TERM * usize::from(taken < rows)).then(|| {
+    (taken >= fewest + rows.min(64) / ROWS_PER_TERM * usize::from(taken < rows)).then(|| {
         let mut weights = vec![0.0; rows];
         terms[..taken].iter().for_each(|term| weights[row_of(term) as usize] = term.weight);
         (Stretch { to: to.slot, a, b, weights, has_gaps: taken < rows }, taken)
     })
 }
 
-/// Splits terms into stretches, whose destination moves if `to_each`, and the others.
-pub(super) fn stretches(mut terms: &[Term], to_each: bool, one: Slot) -> (Vec<Stretch>, Vec<Term>) {
+/// Splits terms into stretches of at least `fewest`, whose destination moves if `to_each`, and the others.
+pub(super) fn stretches(
+    mut terms: &[Term],
+    to_each: bool,
+    one: Slot,
+    fewest: usize,
+) -> (Vec<Stretch>, Vec<Term>) {
     let (mut stretches, mut singles) = (Vec::new(), Vec::new());
     while let [first, rest @ ..] = terms {
-        if let Some((stretch, taken)) = first_stretch(terms, to_each, one) {
+        if let Some((stretch, taken)) = first_stretch(terms, to_each, one, fewest) {
             stretches.push(stretch);
             terms = &terms[taken..];
         } else {

@@ -44,7 +44,11 @@ impl Buffers {
     #[allow(unsafe_code)]
     pub fn run(&mut self, stage: &Stage, instructions: &[Instruction]) {
         let constants = stage.constants.as_ptr().cast_mut();
-        let memory = Memory([self.values.slots().as_mut_ptr(), self.adjoints.slots().as_mut_ptr(), constants]);
+        let memory = Memory([
+            self.values.slots().as_mut_ptr(),
+            self.adjoints.slots().as_mut_ptr(),
+            constants,
+        ]);
         // SAFETY: the buffers and the constants were sized from the extent of these very
         // instructions, none of which writes to the constants.
         unsafe { execute(self.level, instructions, memory, &mut self.states) }

@@ -20,14 +20,14 @@ pub fn padded(len: u32) -> u32 {
     len.next_multiple_of(PADDING)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Space {
     Values,
     Adjoints,
     Constants,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub space: Space,
     pub slot: Slot,

@@ -62,13 +62,22 @@ const MOST_GROUPS: usize = 16;
 const WORK_PER_SHARED_SLOT: usize = 16;
 
 impl Tape {
-    pub fn new(inputs: usize, mut shared: Vec<Stage>, mut tiles: Vec<Stage>, outputs: Vec<Slot>) -> Tape {
+    pub fn new(
+        inputs: usize,
+        mut shared: Vec<Stage>,
+        mut tiles: Vec<Stage>,
+        outputs: Vec<Slot>,
+    ) -> Tape {
         let mut extent = Extent { slots: inputs + 1, ..Extent::default() };
         shared.iter_mut().for_each(|stage| stage.fit(&mut extent));
         let shared_slots = extent.slots;
         tiles.iter_mut().for_each(|stage| stage.fit(&mut extent));
-        let work = tiles.iter().map(|tile| tile.constants.len() + extent.slots - shared_slots).sum::<usize>();
-        let groups = (work / (WORK_PER_SHARED_SLOT * shared_slots)).min(tiles.len()).clamp(1, MOST_GROUPS);
+        let work = tiles
+            .iter()
+            .map(|tile| tile.constants.len() + extent.slots - shared_slots)
+            .sum::<usize>();
+        let groups =
+            (work / (WORK_PER_SHARED_SLOT * shared_slots)).min(tiles.len()).clamp(1, MOST_GROUPS);
         Tape { inputs, shared, tiles, outputs, extent, shared_slots, groups, code: OnceLock::new() }
     }
 
@@ -90,7 +99,11 @@ impl Stage {
     /// Widens the extent to this stage, and pads its constants to what its instructions read.
     fn fit(&mut self, extent: &mut Extent) {
         extent.constants = 0;
-        self.setup.iter().chain(&self.forward).chain(&self.reverse).for_each(|instruction| extent.cover(instruction));
+        self.setup
+            .iter()
+            .chain(&self.forward)
+            .chain(&self.reverse)
+            .for_each(|instruction| extent.cover(instruction));
         self.zeroed.iter().for_each(|range| extent.reach(Space::Adjoints, range.end, 0));
         self.constants.resize(extent.constants + Extent::SLACK, 0.0);
         self.constants.shrink_to_fit();

@@ -45,21 +45,34 @@ impl Workspace {
                 }
             }
         }
-        let groups = (0..tape.groups).filter(|_| tape.groups > 1).map(|_| (Buffers::new(&tape, level), Outcome::default())).collect();
-        Workspace { tape, buffers, groups, helpers: None, runs_until_compiling: RUNS_BEFORE_COMPILING }
+        let groups = (0..tape.groups)
+            .filter(|_| tape.groups > 1)
+            .map(|_| (Buffers::new(&tape, level), Outcome::default()))
+            .collect();
+        Workspace {
+            tape,
+            buffers,
+            groups,
+            helpers: None,
+            runs_until_compiling: RUNS_BEFORE_COMPILING,
+        }
     }
 
     /// Lets a large tape use this many threads. The results stay the same to the last bit.
     pub fn set_threads(&mut self, threads: usize) {
         let helpers = threads.min(self.groups.len()).saturating_sub(1);
-        self.helpers = (helpers > 0).then(|| ThreadPoolBuilder::new().num_threads(helpers).build().ok()).flatten();
+        self.helpers = (helpers > 0)
+            .then(|| ThreadPoolBuilder::new().num_threads(helpers).build().ok())
+            .flatten();
     }
 
     /// Compiles the scalar parts now, and says whether there is compiled code.
     #[cold]
     pub fn compile(&mut self) -> bool {
         let tape = &self.tape;
-        tape.code.get_or_init(|| Code::compile(&tape.shared, tape.inputs as Slot, tape.extent.slots)).is_some()
+        tape.code
+            .get_or_init(|| Code::compile(&tape.shared, tape.inputs as Slot, tape.extent.slots))
+            .is_some()
     }
 
     /// Runs forward only.
@@ -67,7 +80,10 @@ impl Workspace {
     pub fn evaluate(&mut self, point: &[f64], outputs: &mut [f64]) -> Outcome {
         let outcome = self.run(point, false);
         let values = self.buffers.values.slots();
-        outputs.iter_mut().zip(&self.tape.outputs).for_each(|(output, &slot)| *output = values[slot as usize]);
+        outputs
+            .iter_mut()
+            .zip(&self.tape.outputs)
+            .for_each(|(output, &slot)| *output = values[slot as usize]);
         outcome
     }
 
@@ -153,7 +169,11 @@ fn run_groups(
     }
     for (buffers, part) in groups {
         let adjoints = &buffers.adjoints.slots()[..tape.shared_slots];
-        main.adjoints.slots().iter_mut().zip(adjoints).for_each(|(total, adjoint)| *total += adjoint);
+        main.adjoints
+            .slots()
+            .iter_mut()
+            .zip(adjoints)
+            .for_each(|(total, adjoint)| *total += adjoint);
         outcome.target += part.target;
         outcome.flags.iter_mut().zip(part.flags).for_each(|(raised, in_part)| *raised |= in_part);
     }

@@ -23,7 +23,10 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
             }
             Step::AddTerm { out, a, weight } => (out, result + weight * value(a)),
             Step::AddProduct { out, a, b, weight } => (out, result + weight * value(a) * value(b)),
-            Step::Unary { .. } | Step::Binary { .. } | Step::Select { .. } | Step::Outside { .. } => {
+            Step::Unary { .. }
+            | Step::Binary { .. }
+            | Step::Select { .. }
+            | Step::Outside { .. } => {
                 function(memory.value(0), step);
                 continue;
             }
@@ -37,24 +40,24 @@ pub(super) unsafe extern "C" fn function(values: *mut f64, step: &Step) {
     let memory = Memory([values; 3]);
     let value = |slot| *memory.value(slot);
     let (to, result) = match *step {
-            Step::Unary { op, out, a, partial } => {
-                let (y, slope) = op.with_kernel(value(a));
-                *memory.value(partial) = slope;
-                (out, y)
-            }
-            Step::Binary { op, out, a, b, partials } => {
-                let [y, first, second] = op.with_kernel([value(a), value(b)]);
-                (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
-                (out, y)
-            }
-            Step::Select { out, operands: [condition, a, b], partials } => {
-                let [y, first, second] = select(value(condition), value(a), value(b));
-                (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
-                (out, y)
-            }
-            Step::Outside { out, operands: [x, low, high] } => {
-                (out, outside(value(x), value(low), value(high)))
-            }
+        Step::Unary { op, out, a, partial } => {
+            let (y, slope) = op.with_kernel(value(a));
+            *memory.value(partial) = slope;
+            (out, y)
+        }
+        Step::Binary { op, out, a, b, partials } => {
+            let [y, first, second] = op.with_kernel([value(a), value(b)]);
+            (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
+            (out, y)
+        }
+        Step::Select { out, operands: [condition, a, b], partials } => {
+            let [y, first, second] = select(value(condition), value(a), value(b));
+            (*memory.value(partials), *memory.value(partials).add(1)) = (first, second);
+            (out, y)
+        }
+        Step::Outside { out, operands: [x, low, high] } => {
+            (out, outside(value(x), value(low), value(high)))
+        }
         _ => return,
     };
     *memory.value(to) = result;
