@@ -41,8 +41,8 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
     println!(
-        "{:<14} {:>12} {:>9} {:>14} {:>8}",
-        "program", "observations", "load (s)", "gradient (us)", "peak MB"
+        "{:<14} {:>12} {:>9} {:>14} {:>14} {:>8}",
+        "program", "observations", "load (s)", "gradient (us)", "on 2 threads", "peak MB"
     );
     for (name, kind) in
         PROGRAMS.into_iter().filter(|(name, _)| words.iter().all(|word| name.contains(word)))
@@ -78,21 +78,27 @@ fn measure(program: &Path, data: &Path) {
     let mut density = model.density(true).unwrap();
     let mut rng = stream(1, 1, Purpose::Inits);
     let point: Vec<f64> = (0..model.dimension()).map(|_| rng.random_range(-0.5..0.5)).collect();
-    let mut gradient = point.clone();
-    let mut seconds_each = |calls: u32| {
-        let start = Instant::now();
-        for _ in 0..calls {
-            assert!(density.gradient(&point, &mut gradient).is_ok_and(f64::is_finite));
-        }
-        start.elapsed().as_secs_f64() / f64::from(calls)
-    };
-    seconds_each(1);
+    seconds_each(&mut density, &point, 1);
     let load = start.elapsed().as_secs_f64();
-    let calls = 1 + (0.03 / seconds_each(3)) as u32;
-    let mut rounds: Vec<f64> = (0..7).map(|_| seconds_each(calls)).collect();
-    rounds.sort_by(f64::total_cmp);
+    let [on_one, on_two] = [1, 2].map(|threads| {
+        density.set_threads(threads);
+        let calls = 1 + (0.03 / seconds_each(&mut density, &point, 3)) as u32;
+        let mut rounds: Vec<f64> =
+            (0..7).map(|_| seconds_each(&mut density, &point, calls)).collect();
+        rounds.sort_by(f64::total_cmp);
+        1e6 * rounds[3]
+    });
     let peak = peak_megabytes().map_or("unknown".to_owned(), |peak| peak.to_string());
-    println!("{load:>9.3} {:>14.2} {peak:>8}", 1e6 * rounds[3]);
+    println!("{load:>9.3} {on_one:>14.2} {on_two:>14.2} {peak:>8}");
+}
+
+fn seconds_each(density: &mut impl LogDensity, point: &[f64], calls: u32) -> f64 {
+    let mut gradient = point.to_vec();
+    let start = Instant::now();
+    for _ in 0..calls {
+        assert!(density.gradient(point, &mut gradient).is_ok_and(f64::is_finite));
+    }
+    start.elapsed().as_secs_f64() / f64::from(calls)
 }
 
 /// Linux only.

@@ -42,6 +42,11 @@ impl LogDensity for Density {
 }
 
 impl Density {
+    /// Lets the gradient of a large model use this many threads, which changes no result.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.runner.set_threads(threads);
+    }
+
     /// The log density and its gradient. It is an error only if the run must end.
     #[inline]
     pub(super) fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Error> {

@@ -82,6 +82,7 @@ pub struct Runner {
     compiled: Arc<Compiled>,
     /// The latest in use comes first.
     variants: Vec<Variant<Workspace>>,
+    threads: usize,
     most_variants: usize,
 }
 
@@ -91,12 +92,23 @@ impl Runner {
             tape: Workspace::new(compiled.first.tape.clone()),
             prints: compiled.first.prints,
         };
-        Runner { compiled: compiled.clone(), variants: vec![first], most_variants: MOST_VARIANTS }
+        Runner {
+            compiled: compiled.clone(),
+            variants: vec![first],
+            threads: 1,
+            most_variants: MOST_VARIANTS,
+        }
     }
 
     /// The same, keeping up to this many tapes: for a small function with many paths.
     pub fn keeping(self, most_variants: usize) -> Runner {
         Runner { most_variants, ..self }
+    }
+
+    /// Lets a large tape use this many threads, which changes no result.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = threads;
+        self.variants.iter_mut().for_each(|variant| variant.tape.set_threads(threads));
     }
 
     pub fn compiled(&self) -> &Arc<Compiled> {
@@ -158,6 +170,7 @@ impl Runner {
                 prints,
             });
             tried = self.variants.len() - 1;
+            self.variants[tried].tape.set_threads(self.threads);
             outcome = pass(&mut self.variants[tried].tape);
         }
         self.variants[..=tried].rotate_right(1);

@@ -151,7 +151,7 @@ impl Dag {
         self.intern(Kind::Constant, 0, x, &[], Range::exactly(x))
     }
 
-    /// Rewrites a sum with no more terms than it had, and no shift. Nothing may be interned after.
+    /// Rewrites a sum with no more terms than it had, and no shift. No sum may be interned after.
     pub fn shorten(&mut self, index: Index, terms: &[Term]) {
         let node = &mut self.nodes[index as usize];
         self.terms[node.first_term as usize..][..node.term_count as usize][..terms.len()]

@@ -74,6 +74,7 @@ pub(super) fn emit(
     for batch in batches {
         match batch {
             Batch::Rows { nodes, columns } => emitter.rows(&nodes, columns),
+            Batch::Scan { nodes, inputs, rates } => emitter.scan(&nodes, &inputs, &rates),
             Batch::Scalars { in_order, by_slot } => {
                 by_slot
                     .into_iter()
@@ -317,6 +318,13 @@ impl Emitter<'_> {
             state: self.free.block_state,
         }));
         self.free.block_state += 1;
+    }
+
+    fn scan(&mut self, nodes: &[Index], inputs: &[Index], rates: &[Index]) {
+        let (inputs, rates, len) = (self.operand(inputs), self.operand(rates), nodes.len() as u32);
+        let out = self.vector_slots(len);
+        nodes.iter().zip(out..).for_each(|(&node, slot)| self.slots[node as usize] = slot);
+        self.stage.forward.push(Instruction::Scan { out, len, inputs, rates });
     }
 
     fn log_sum_exp_along(&mut self, node: Index) {

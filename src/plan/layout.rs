@@ -82,8 +82,12 @@ pub(super) fn arrange(mut batches: Vec<Batch>, dag: &Dag) -> Vec<Batch> {
         columns: 0,
         ranks: vec![NONE; dag.len()],
     };
-    for (number, Batch::Rows { nodes, .. } | Batch::Scalars { by_slot: nodes, .. }) in
-        (0..).zip(&batches)
+    for (
+        number,
+        Batch::Rows { nodes, .. }
+        | Batch::Scan { nodes, .. }
+        | Batch::Scalars { by_slot: nodes, .. },
+    ) in (0..).zip(&batches)
     {
         nodes.iter().for_each(|&node| requests.batch_of[node as usize] = number);
     }
@@ -91,6 +95,10 @@ pub(super) fn arrange(mut batches: Vec<Batch>, dag: &Dag) -> Vec<Batch> {
         requests.grant(number);
         let (nodes, columns) = match batch {
             Batch::Rows { nodes, columns } => (nodes, columns),
+            Batch::Scan { inputs, rates, .. } => {
+                [inputs, rates].into_iter().for_each(|column| requests.ask(number, column, false));
+                continue;
+            }
             Batch::Scalars { by_slot, .. } => {
                 by_slot.sort_by_key(|&node| (dag.node(node).site, requests.ranks[node as usize]));
                 continue;

@@ -20,6 +20,7 @@ mod plain;
 mod range;
 mod reverse;
 mod runs;
+mod scan;
 mod schedule;
 mod simplify;
 mod weights;
@@ -49,7 +50,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { optimise: true, bounded_inputs: true, largest_whole_graph: 1 << 21 }
+        Options { optimise: true, bounded_inputs: true, largest_whole_graph: 1 << 20 }
     }
 }
 

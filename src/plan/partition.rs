@@ -10,10 +10,12 @@ use crate::graph::{NodeId, Op, Real, Store};
 use crate::tape::FLAGS;
 
 /// A tile's operands as a share of the largest whole graph's: about what the second-level cache holds.
-const TILES_PER_WHOLE: usize = 32;
+const TILES_PER_WHOLE: usize = 16;
+/// A graph this many times smaller than the largest whole one is still cut, if it cuts cleanly.
+const SMALLER_IF_CLEAN: usize = 4;
 
 /// The nodes of one stage, and what is wanted of them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Part {
     pub is_tile: bool,
     /// In order of id.
@@ -49,10 +51,16 @@ impl Partition {
         let whole = Part { target, flags, exports: outputs.to_vec(), ..Part::default() };
         let mut sweep = Sweep::over(nodes, &whole, &[], usize::MAX);
         let (mut first, mut tiles) = (whole, Vec::new());
-        if sweep.sizes[0] > largest_whole {
-            tiles = deal(&mut first, sweep.sizes[0], largest_whole / TILES_PER_WHOLE);
-            drop(sweep);
+        let (size, tile_size) = (sweep.sizes[0], largest_whole / TILES_PER_WHOLE);
+        // With few terms a tile, cutting would part the lanes of a recurrence.
+        let has_small_terms = first.target.terms.len() * 128 >= size;
+        if size > largest_whole || (size > largest_whole / SMALLER_IF_CLEAN && has_small_terms) {
+            let uncut = (size <= largest_whole).then(|| (first.clone(), sweep));
+            tiles = deal(&mut first, size, tile_size);
             sweep = Sweep::over(nodes, &first, &tiles, largest_whole / 2);
+            if let Some(uncut) = uncut.filter(|_| sweep.sizes[0] > size / 8) {
+                ((first, sweep), tiles) = (uncut, Vec::new());
+            }
         }
         let mut remaining =
             vec![0; nodes.page_of(nodes.count() as NodeId).map_or(0, |page| page + 1)];

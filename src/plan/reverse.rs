@@ -53,6 +53,7 @@ pub(super) fn derive(stage: &mut Stage, slots: Range<Slot>, one: Slot, exports: 
     let vector = |instruction: &Instruction| match instruction {
         Instruction::Map { out, len, .. }
         | Instruction::Combine { out, len, .. }
+        | Instruction::Scan { out, len, .. }
         | Instruction::LogSumExp { out, len, .. } => Some((*out, *len)),
         Instruction::Gather { out, sources } => Some((*out, sources.len() as u32)),
         Instruction::Copy { out, runs } => Some((*out, runs.iter().map(|run| run.len).sum())),
@@ -334,6 +335,17 @@ impl Reverser<'_> {
                 (0..terms.len().div_ceil(4))
                     .flat_map(|i| terms[i..].iter().step_by(terms.len().div_ceil(4)))
                     .for_each(|&term| self.term(term));
+            }
+            &Instruction::Scan { out, len, inputs, rates } if self.store(out) => {
+                self.instructions.push(Instruction::ReverseScan { out, len, rates });
+                let adjoint =
+                    |first| Factors::new(1.0).times(Space::Adjoints, Operand::each(first));
+                self.contribute(inputs, len, adjoint(out));
+                self.contribute(
+                    rates,
+                    len - 1,
+                    adjoint(out + 1).times(Space::Values, Operand::each(out)),
+                );
             }
             Instruction::Product(product) => self.product(product),
             Instruction::Combine { out, len, columns, .. } => self.combine(*out, *len, columns),

@@ -3,12 +3,14 @@
 //! Nodes of one site form a group, and the groups are ordered by the strongly connected components
 //! of the graph between them. A group on no cycle is one batch, wherever its nodes lie in a
 //! recurrence's wake. Within a cycle, nodes of one group and depth form a batch, so independent
-//! recurrences become lanes; what is too narrow for that goes to the scalar tape.
+//! recurrences become lanes; what is too narrow for that is a scan, if it is linear, or else
+//! goes to the scalar tape.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::{ColumnFinder, Columns};
 use super::dag::{Dag, Index, Kind, NONE, Roots, Term};
+use super::scan;
 use crate::ops::Primitive;
 
 /// Fewer lanes than this in a cycle are scalar steps.
@@ -17,6 +19,9 @@ const FEWEST_LANES: usize = 4;
 pub(super) enum Batch {
     /// Independent nodes of one kind, given consecutive slots. The layout finds their columns.
     Rows { nodes: Vec<Index>, columns: Columns },
+    /// A linear recurrence, in order: each node is its input plus a rate times the node before.
+    /// The lists are as in a column, and there is no rate for the first node.
+    Scan { nodes: Vec<Index>, inputs: Vec<Index>, rates: Vec<Index> },
     /// Scalar steps. `by_slot` are nodes, of this batch or later ones, that get their slots now.
     Scalars { in_order: Vec<Index>, by_slot: Vec<Index> },
 }
@@ -154,6 +159,9 @@ impl Scheduler<'_> {
         let mut narrow: Vec<Index> =
             batches.iter().filter(|batch| batch.1).flat_map(|batch| batch.0).copied().collect();
         narrow.sort_unstable_by_key(|&node| (self.group_of[node as usize], node));
+        if narrow.len() == nodes.len() && self.scans(component, &narrow) {
+            return;
+        }
         let group_of = &self.group_of;
         let groups: Vec<&[Index]> =
             narrow.chunk_by(|&a, &b| group_of[a as usize] == group_of[b as usize]).collect();
@@ -166,6 +174,21 @@ impl Scheduler<'_> {
                 self.batches.push(Batch::rows(batch.to_vec()))
             }
         }
+    }
+
+    /// Schedules the component as scans, if it is nothing but long chains of linear steps.
+    fn scans(&mut self, component: u32, nodes: &[Index]) -> bool {
+        let Some(chains) = scan::chains(self.dag, nodes, |node| self.is_in(component, node)) else {
+            return false;
+        };
+        let (mut sums, mut scans) = ([Vec::new(), Vec::new()], Vec::new());
+        for chain in chains {
+            let [inputs, rates] = scan::split(self.dag, &chain, &mut sums);
+            scans.push(Batch::Scan { nodes: chain, inputs, rates });
+        }
+        sums.into_iter().filter(|sums| !sums.is_empty()).for_each(|sums| self.acyclic(sums));
+        self.batches.extend(scans);
+        true
     }
 
     /// Moves the terms of a recurrence's sums that do not wait for it into one batch before it.

@@ -11,7 +11,7 @@ use crate::ops::{Binary, Primitive};
 /// A constant from this size up costs the small value beside it too many digits to be moved.
 pub(super) const LARGE_SHIFT: f64 = 1e5;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct WeightedSum {
     pub constant: f64,
     /// In order of id.

@@ -47,8 +47,13 @@ impl Extent {
     }
 
     fn rows(&mut self, out: Slot, len: u32, operands: &[Operand], partials: Slot) {
-        self.values(out, len);
         self.reach(Space::Values, partials, operands.len() * padded(len) as usize);
+        self.scan(out, len, operands);
+    }
+
+    fn scan(&mut self, out: Slot, len: u32, operands: &[Operand]) {
+        assert!(len > 0);
+        self.values(out, len);
         operands.iter().for_each(|&operand| self.operand(Space::Values, operand, len));
     }
 
@@ -113,6 +118,8 @@ impl Extent {
                 self.values(input, len);
                 self.values(partials, len);
             }
+            &Instruction::Scan { out, len, inputs, rates } => self.scan(out, len, &[inputs, rates]),
+            &Instruction::ReverseScan { out, len, rates } => self.scan(out, len, &[rates]),
             Instruction::Terms(terms) | Instruction::ReverseTerms(terms) => {
                 terms.iter().for_each(|term| self.each(&[term.to, term.a, term.b]));
             }

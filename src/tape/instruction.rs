@@ -92,6 +92,13 @@ pub enum Instruction {
         input: Slot,
         partials: Slot,
     },
+    /// A linear recurrence: `out[0] = inputs[0]`, and `out[i] = inputs[i] + rates[i - 1] * out[i - 1]`.
+    Scan {
+        out: Slot,
+        len: u32,
+        inputs: Operand,
+        rates: Operand,
+    },
     /// `values[to] += weight * values[a] * values[b]` for each term.
     Terms(Vec<Term>),
     Product(Product),
@@ -114,6 +121,12 @@ pub enum Instruction {
         len: u32,
         spread: Box<[Column]>,
         summed: Box<[Column]>,
+    },
+    /// Passes the adjoint of each row of a scan back to the row before.
+    ReverseScan {
+        out: Slot,
+        len: u32,
+        rates: Operand,
     },
     ReverseBlock(BlockCall),
 }

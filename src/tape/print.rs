@@ -97,6 +97,12 @@ impl Stage {
             Instruction::Native(_) => return (None, "machine code".to_owned()),
             Instruction::Terms(list) => return (None, terms(list, 'v')),
             Instruction::ReverseTerms(list) => return (None, terms(list, 'a')),
+            &Instruction::Scan { out, len, inputs, rates } => {
+                (len, format!("v{out}.. = scan({})", operands(&[inputs, rates])))
+            }
+            &Instruction::ReverseScan { out, len, rates } => {
+                (len, format!("a{out}.. = scan back({})", operands(&[rates])))
+            }
             Instruction::Load { out, len, constants } => {
                 (*len, format!("v{out}.. = c{constants}.."))
             }

@@ -180,6 +180,7 @@ impl Generator {
             "for (n in 3:N) v[n] = tanh($E + $# * v[n - 1] - b * v[n - 2]);",
             "for (n in (J + 1):N) v[n] = inv_logit(v[n - J] * $E);",
             "for (n in 2:N) w[n] = dot_product(x[1:(n - 1)], v[1:(n - 1)]) / n;",
+            "for (n in 2:N) w[n] = (flag[n] ? p : 0.5 * tanh(z[n])) * w[n - 1] - x[n];",
             "v = cumulative_sum(v) / N;",
             "{ matrix[N, J] h = rep_matrix(u', N); for (n in 2:N) for (j in 1:J) h[n, j] = h[1:(n - 1), j]' * y[1:(n - 1)] / N + u[j]; w = h * u / J; }",
             "{ vector[J] state = u; for (n in 1:N) { vector[J] next; for (j in 1:J) next[j] = log_sum_exp(state + j * u / J) + tanh($E); state = next; } target += log_sum_exp(state) / N; }",

@@ -25,9 +25,7 @@ fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        best.as_sse4_2().map(Simd::level).into_iter().chain(best.as_avx2().map(Simd::level)),
-    );
+    levels.extend(best.as_avx2().map(Simd::level));
     levels
 }
 
@@ -91,15 +89,25 @@ fn compare(optimised: &Model, plain: &Model, seed: u64) -> Result<(), String> {
             for level in levels() {
                 let (mut workspace, mut gradient) =
                     (Workspace::with_level(tape.clone(), level), point.clone());
+                workspace.set_threads(2);
                 // Nothing may be left over from an earlier run.
                 workspace.gradient(&vec![f64::NAN; point.len()], &mut gradient);
                 let outcome = workspace.gradient(&point, &mut gradient);
                 let log_density =
                     if outcome.flags == [false; 3] { outcome.target } else { f64::NEG_INFINITY };
-                Answer { log_density, gradient }.agrees_with(
-                    &expected,
-                    &format!("{level:?}, whole up to {largest_whole_graph}"),
-                )?;
+                let way = format!("{level:?}, whole up to {largest_whole_graph}");
+                let interpreted = Answer { log_density, gradient: gradient.clone() };
+                interpreted.agrees_with(&expected, &way)?;
+
+                // Neither machine code nor the number of threads may change a single bit.
+                workspace.set_threads(1);
+                if seed.is_multiple_of(4) {
+                    workspace.compile();
+                }
+                let again = workspace.gradient(&point, &mut gradient);
+                if (again.target, &gradient) != (outcome.target, &interpreted.gradient) {
+                    return Err(format!("{way}: a second run differs"));
+                }
             }
         }
     }

@@ -109,6 +109,12 @@ unsafe fn execute_with<S: Simd>(
         match instruction {
             Instruction::Steps(steps) => scalar::steps(memory, steps),
             Instruction::Native(function) => function.call(memory),
+            &Instruction::Scan { out, len, inputs, rates } => {
+                scalar::scan(memory, out, len, inputs, rates)
+            }
+            &Instruction::ReverseScan { out, len, rates } => {
+                scalar::reverse_scan(memory, out, len, rates)
+            }
             Instruction::Terms(terms) => scalar::terms(memory, terms),
             Instruction::ReverseTerms(terms) => scalar::reverse_terms(memory, terms),
             &Instruction::Load { out, len, constants } => {

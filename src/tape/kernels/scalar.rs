@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::ops::{outside, select};
-use crate::tape::{Step, Term};
+use crate::tape::{Operand, Slot, Step, Term};
 
 /// The last factor of a product is the one that a recurrence waits for, so it is multiplied last.
 #[inline(always)]
@@ -81,5 +81,31 @@ pub(super) unsafe fn reverse_terms(memory: &Memory, terms: &[Term]) {
         if !change.is_nan() || adjoint != 0.0 {
             *memory.adjoint(term.to) += change;
         }
+    }
+}
+
+#[inline(never)]
+pub(super) unsafe fn scan(memory: &Memory, out: Slot, len: u32, inputs: Operand, rates: Operand) {
+    let memory = *memory;
+    let mut state = *memory.value(inputs.slot);
+    *memory.value(out) = state;
+    for row in 1..len {
+        state = *memory.value(inputs.at(row)) + *memory.value(rates.at(row - 1)) * state;
+        *memory.value(out + row) = state;
+    }
+}
+
+#[inline(never)]
+pub(super) unsafe fn reverse_scan(memory: &Memory, out: Slot, len: u32, rates: Operand) {
+    let memory = *memory;
+    let mut later = *memory.adjoint(out + len - 1);
+    for row in (0..len - 1).rev() {
+        let mut rate = *memory.value(rates.at(row));
+        if !rate.is_finite() {
+            std::hint::cold_path();
+            rate = if later == 0.0 { 0.0 } else { rate };
+        }
+        later = *memory.adjoint(out + row) + rate * later;
+        *memory.adjoint(out + row) = later;
     }
 }
