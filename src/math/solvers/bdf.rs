@@ -14,7 +14,8 @@
 use std::array::from_fn;
 
 use super::linear::Linear;
-use super::trajectory::{LANES, Layout, largest};
+use super::quad::{LANES, Quad, largest, numbers, numbers_mut};
+use super::trajectory::Layout;
 use super::{Failure, Linearisation, Outcome, System, Tolerances, Trajectory};
 
 const HIGHEST_ORDER: usize = 5;
@@ -39,13 +40,13 @@ pub struct Bdf {
     layout: Layout,
     order: usize,
     step: f64,
-    differences: [Vec<f64>; HIGHEST_ORDER + 3],
-    point: Vec<f64>,
-    slope: Vec<f64>,
-    correction: Vec<f64>,
-    residual: Vec<f64>,
+    differences: [Vec<Quad>; HIGHEST_ORDER + 3],
+    point: Vec<Quad>,
+    slope: Vec<Quad>,
+    correction: Vec<Quad>,
+    residual: Vec<Quad>,
     /// `1 / (atol + rtol |z|)` at the start of the step.
-    weights: Vec<f64>,
+    weights: Vec<Quad>,
     linear: Linear,
     /// The `g[k] / h` of the latest factorisation.
     factorised_for: f64,
@@ -54,7 +55,7 @@ pub struct Bdf {
 impl Bdf {
     pub fn new(equation: Equation, tolerances: Tolerances, trajectory: &Trajectory) -> Bdf {
         let layout = trajectory.layout;
-        let zeros = || vec![0.0; layout.len()];
+        let zeros = || vec![Quad::ZERO; layout.len()];
         let relative = tolerances.relative.max(FINEST_TOLERANCE);
         Bdf {
             equation,
@@ -81,14 +82,16 @@ impl Bdf {
         times: &[f64],
         trajectory: &mut Trajectory,
     ) -> Outcome {
-        self.differences.iter_mut().for_each(|difference| difference.fill(0.0));
+        self.differences.iter_mut().for_each(|difference| difference.fill(Quad::ZERO));
         let (layout, [point, slope, ..]) = (self.layout, &mut self.differences);
         trajectory.start(system, initial, times, point)?;
         match self.equation {
             Equation::Slope => {
                 layout.write_slope(&layout.evaluate(system, times[0], point)?, point, slope);
             }
-            Equation::Residual => slope[..layout.states].copy_from_slice(&initial[layout.states..]),
+            Equation::Residual => {
+                numbers_mut(slope)[..layout.states].copy_from_slice(&initial[layout.states..])
+            }
         }
         self.weigh();
         let first = (1e-6 * (times[1] - times[0])).min(100.0 / self.norm(&self.differences[1]));
@@ -119,7 +122,7 @@ impl Bdf {
             if end == last {
                 self.rescale((last - t) / self.step);
             }
-            let checked = if unchecked > 0 { self.layout.first_row } else { self.layout.len() };
+            let checked = if unchecked > 0 { self.layout.head } else { self.layout.len() };
             let error = match self.correct(system, end)? {
                 true => self.norm(&self.correction[..checked]) / (self.order + 1) as f64,
                 false => f64::INFINITY,
@@ -159,34 +162,40 @@ impl Bdf {
     /// Finds the correction for a step to `t`, and tells whether Newton's method settled.
     #[inline(always)]
     fn correct(&mut self, system: &mut impl System, t: f64) -> Outcome<bool> {
-        let (layout, n) = (self.layout, self.layout.states);
+        let layout @ Layout { states: n, head, .. } = self.layout;
         let per_step = self.step.recip();
         let gain = HARMONIC[self.order] * per_step;
-        combine(&mut self.point, &[1.0; 6][..=self.order], &self.differences);
-        combine(&mut self.slope, &HARMONIC.map(|g| g * per_step)[..=self.order], &self.differences);
-        self.correction[..n].fill(0.0);
+        for i in 0..layout.len() {
+            let (mut point, mut slope) = (Quad::ZERO, Quad::ZERO);
+            for (&g, difference) in HARMONIC.iter().zip(&self.differences).take(self.order + 1) {
+                point += difference[i];
+                slope += g * difference[i];
+            }
+            (self.point[i], self.slope[i]) = (point, per_step * slope);
+            self.correction[i] = Quad::ZERO;
+        }
         for iteration in 0..MOST_ITERATIONS {
             if self.equation == Equation::Residual {
-                system.variables()[1 + n..][..n].copy_from_slice(&self.slope[..n]);
+                system.variables()[1 + n..][..n].copy_from_slice(&numbers(&self.slope)[..n]);
             }
             let at = layout.evaluate(system, t, &self.point)?;
             let is_fresh = iteration > 0 || gain != self.factorised_for;
             if is_fresh {
                 self.factorise(&at, gain);
             }
-            let slope_weight = if self.equation == Equation::Slope { 1.0 } else { 0.0 };
-            for ((residual, value), slope) in
-                self.residual.iter_mut().zip(at.values).zip(&self.slope)
-            {
-                *residual = value - slope_weight * slope;
+            for (i, residual) in self.residual[..head].iter_mut().enumerate() {
+                *residual = Quad::padded(&at.values[i * LANES..]);
+                if self.equation == Equation::Slope {
+                    *residual = *residual - self.slope[i];
+                }
             }
-            self.linear.solve(&mut self.residual, 1);
-            for (i, change) in self.residual[..n].iter().enumerate() {
-                self.correction[i] -= change;
-                self.point[i] -= change;
-                self.slope[i] -= gain * change;
+            self.linear.solve::<f64>(numbers_mut(&mut self.residual));
+            for (i, &change) in self.residual[..head].iter().enumerate() {
+                self.correction[i] = self.correction[i] - change;
+                self.point[i] = self.point[i] - change;
+                self.slope[i] = self.slope[i] - gain * change;
             }
-            let change = self.norm(&self.residual[..layout.first_row]);
+            let change = self.norm(&self.residual[..head]);
             if change == f64::INFINITY {
                 break;
             }
@@ -220,33 +229,37 @@ impl Bdf {
     /// One Newton step on `F_y S + F_y' S' + F_p = 0`, from the predicted `S` and `S'`.
     #[inline(always)]
     fn correct_sensitivities(&mut self, at: &Linearisation) {
-        let layout @ Layout { states, first_row, width } = self.layout;
-        if width == 0 {
-            return;
-        }
+        let layout @ Layout { states, head, .. } = self.layout;
         layout.write_slope(at, &self.point, &mut self.residual);
-        let (rows, slopes) = (&mut self.residual[first_row..], &self.slope[first_row..]);
-        if self.equation == Equation::Slope {
-            (0..states).for_each(|i| layout.add_row(rows, i, -1.0, slopes, i));
+        match self.equation {
+            Equation::Slope => {
+                for (residual, &slope) in self.residual.iter_mut().zip(&self.slope) {
+                    *residual = *residual - slope;
+                }
+            }
+            Equation::Residual => {
+                layout.add_product(at.in_variables, states, &self.slope, &mut self.residual);
+            }
         }
-        for (i, k, partial) in at.in_variables.entries().filter(|entry| entry.1 >= states) {
-            layout.add_row(rows, i, partial, slopes, k - states);
+        for panel in 0..layout.panels {
+            self.linear.solve::<Quad>(&mut self.residual[head + panel * states..]);
         }
-        self.linear.solve(rows, width);
-        self.correction[first_row..].iter_mut().zip(rows).for_each(|(d, change)| *d = -*change);
+        for (correction, &change) in self.correction[head..].iter_mut().zip(&self.residual[head..])
+        {
+            *correction = -1.0 * change;
+        }
     }
 
     /// Moves the differences to the end of the step, where `D[k + 1] = d`.
     #[inline(always)]
     fn accept(&mut self) {
-        let mut differences = self.differences.each_mut().map(|d| d.as_chunks_mut::<LANES>().0);
-        let (lower, higher) = differences.split_at_mut(self.order + 1);
-        for (i, &correction) in self.correction.as_chunks::<LANES>().0.iter().enumerate() {
-            higher[1][i] = from_fn(|lane| correction[lane] - higher[0][i][lane]);
+        let (lower, higher) = self.differences.split_at_mut(self.order + 1);
+        for (i, &correction) in self.correction.iter().enumerate() {
+            higher[1][i] = correction - higher[0][i];
             higher[0][i] = correction;
             let mut sum = correction;
             for difference in lower.iter_mut().rev() {
-                sum = from_fn(|lane| sum[lane] + difference[i][lane]);
+                sum += difference[i];
                 difference[i] = sum;
             }
         }
@@ -263,8 +276,10 @@ impl Bdf {
                 best = if ratio > best.0 { (ratio, order) } else { best };
             }
         }
-        self.order = best.1;
-        self.rescale(best.0.min(10.0));
+        if best.1 != self.order || !(1.0..1.1).contains(&best.0) {
+            self.order = best.1;
+            self.rescale(best.0.min(10.0));
+        }
     }
 
     /// Multiplies the step by `ratio`. The new `D[j]` is the `j`th difference of the interpolant's
@@ -282,24 +297,22 @@ impl Bdf {
     }
 
     /// The point `x` steps after the latest one.
-    fn interpolate(&self, x: f64, point: &mut [f64]) {
+    fn interpolate(&self, x: f64, point: &mut [Quad]) {
         combine(point, &newton_basis(x)[..=self.order], &self.differences);
     }
 
     #[inline(always)]
     fn weigh(&mut self) {
         let Tolerances { relative, absolute, .. } = self.tolerances;
-        let point = self.differences[0].as_chunks::<LANES>().0;
-        for (weights, z) in self.weights.as_chunks_mut::<LANES>().0.iter_mut().zip(point) {
-            *weights = z.map(|z| (absolute + relative * z.abs()).recip());
+        for (weight, z) in self.weights.iter_mut().zip(&self.differences[0]) {
+            *weight = 1.0 / (absolute + relative * z.abs());
         }
     }
 
     /// The largest entry of the first part of a point, in units of the tolerance.
     #[inline(always)]
-    fn norm(&self, part: &[f64]) -> f64 {
-        let pairs = part.as_chunks::<LANES>().0.iter().zip(self.weights.as_chunks::<LANES>().0);
-        largest(pairs.map(|(z, weights)| from_fn(|lane| z[lane].abs() * weights[lane])))
+    fn norm(&self, part: &[Quad]) -> f64 {
+        largest(part.len(), |i| part[i].abs() * self.weights[i])
     }
 }
 
@@ -319,13 +332,8 @@ fn newton_basis(x: f64) -> [f64; 6] {
 
 /// Writes the weighted sum of the first few terms.
 #[inline(always)]
-fn combine(target: &mut [f64], weights: &[f64], terms: &[Vec<f64>]) {
-    for (i, target) in target.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let mut sum = [0.0; LANES];
-        for (weight, term) in weights.iter().zip(terms) {
-            let term = term.as_chunks::<LANES>().0[i];
-            sum = from_fn(|lane| sum[lane] + weight * term[lane]);
-        }
-        *target = sum;
+fn combine(target: &mut [Quad], weights: &[f64], terms: &[Vec<Quad>]) {
+    for (i, target) in target.iter_mut().enumerate() {
+        *target = weights.iter().zip(terms).fold(Quad::ZERO, |sum, (&w, term)| sum + w * term[i]);
     }
 }

@@ -1,5 +1,9 @@
 //! The square linear systems of Newton's method, which are mostly tiny.
 
+use std::ops::{Mul, Sub};
+
+use bytemuck::Pod;
+
 use crate::math::dense::{Lu, View};
 
 /// Up to this size, plain loops beat the blocked factorisation.
@@ -34,7 +38,9 @@ impl Linear {
             };
             let row = (j + 1..n).fold(j, larger);
             self.swaps[j] = row;
-            (j..n).for_each(|k| a.swap(j * n + k, row * n + k));
+            if row != j {
+                (j..n).for_each(|k| a.swap(j * n + k, row * n + k));
+            }
             // The diagonal keeps the reciprocals of the pivots.
             a[j * n + j] = a[j * n + j].recip();
             for i in j + 1..n {
@@ -44,32 +50,27 @@ impl Linear {
         }
     }
 
-    /// Replaces `X`, whose rows have this width, by `inverse(A) X`.
+    /// Replaces `x`, a column of numbers or of quads, by `inverse(A) x`.
     #[inline(always)]
-    pub fn solve(&self, x: &mut [f64], width: usize) {
-        let (n, a) = (self.n, &self.matrix);
+    pub fn solve<T: Pod + Sub<Output = T>>(&self, x: &mut [T])
+    where
+        f64: Mul<T, Output = T>,
+    {
+        let (n, a, x) = (self.n, &self.matrix, &mut x[..self.n]);
         if let Some(lu) = &self.blocked {
-            return lu.divide_right(&mut x[..n * width], width);
+            return lu.divide_right(bytemuck::cast_slice_mut(x), size_of::<T>() / size_of::<f64>());
         }
-        for (j, &swap) in self.swaps.iter().enumerate() {
-            let (row, below) = x[j * width..].split_at_mut(width);
-            if swap != j {
-                row.swap_with_slice(&mut below[(swap - j - 1) * width..][..width]);
-            }
+        for j in 0..n {
+            x.swap(j, self.swaps[j]);
             for i in j + 1..n {
-                subtract(&mut below[(i - j - 1) * width..], a[i * n + j], row);
+                x[i] = x[i] - a[i * n + j] * x[j];
             }
         }
         for j in (0..n).rev() {
-            let (above, rest) = x.split_at_mut(j * width);
-            let row = &mut rest[..width];
-            row.iter_mut().for_each(|x| *x *= a[j * n + j]);
-            (0..j).for_each(|i| subtract(&mut above[i * width..], a[i * n + j], row));
+            x[j] = a[j * n + j] * x[j];
+            for i in 0..j {
+                x[i] = x[i] - a[i * n + j] * x[j];
+            }
         }
     }
-}
-
-#[inline(always)]
-fn subtract(y: &mut [f64], scale: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y -= scale * x);
 }

@@ -6,6 +6,7 @@
 mod bdf;
 mod linear;
 mod mode;
+mod quad;
 mod quadrature;
 mod root;
 mod runge_kutta;

@@ -72,7 +72,7 @@ impl ModeFinder {
         if x.iter().any(|&x| x != 0.0) {
             self.linear.matrix.copy_from_slice(covariance);
             self.linear.factorise();
-            self.linear.solve(&mut self.step, 1);
+            self.linear.solve::<f64>(&mut self.step);
             if !self.step.iter().all(|x| x.is_finite()) {
                 self.step.fill(0.0);
             }
@@ -128,7 +128,7 @@ impl ModeFinder {
         add_scaled(&mut self.trial, -1.0, &self.weights);
         multiply(&self.covariance, &self.trial, &mut self.scratch);
         self.step.copy_from_slice(&self.trial);
-        self.linear.solve(&mut self.step, 1);
+        self.linear.solve::<f64>(&mut self.step);
         let rise = dot(&self.step, &self.scratch);
         if rise > -self.tolerance && rise.is_finite() {
             return rise;
@@ -153,7 +153,7 @@ impl ModeFinder {
     pub fn add_adjoints(&mut self, seeds: &[f64], covariance: &mut [f64], parameters: &mut [f64]) {
         self.factorise();
         self.step.copy_from_slice(seeds);
-        self.linear.solve(&mut self.step, 1);
+        self.linear.solve::<f64>(&mut self.step);
         for (column, &slope) in covariance.chunks_mut(self.n).zip(&self.values) {
             add_scaled(column, slope, &self.step);
         }

@@ -142,7 +142,7 @@ impl RootFinder {
         }
         self.linear.factorise();
         self.newton.iter_mut().zip(&self.values).for_each(|(step, value)| *step = -value);
-        self.linear.solve(&mut self.newton, 1);
+        self.linear.solve::<f64>(&mut self.newton);
 
         self.cauchy.fill(0.0);
         self.in_variables.add_transposed_product(&self.values, &mut self.cauchy);
@@ -197,7 +197,7 @@ impl RootFinder {
         }
         self.linear.factorise();
         self.scratch.copy_from_slice(seeds);
-        self.linear.solve(&mut self.scratch, 1);
+        self.linear.solve::<f64>(&mut self.scratch);
         self.in_parameters.add_transposed_product(&self.scratch, parameters);
     }
 }

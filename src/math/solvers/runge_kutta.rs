@@ -5,7 +5,8 @@
 
 use std::array::from_fn;
 
-use super::trajectory::{LANES, Layout, largest};
+use super::quad::{Quad, largest};
+use super::trajectory::Layout;
 use super::{Failure, Outcome, System, Tolerances, Trajectory};
 
 const FIRST_STEP: f64 = 0.1;
@@ -87,16 +88,16 @@ pub struct RungeKutta {
     pair: Pair,
     tolerances: Tolerances,
     layout: Layout,
-    point: Vec<f64>,
+    point: Vec<Quad>,
     /// Each stage's point in turn, and last the end of the step.
-    trial: Vec<f64>,
-    slopes: [Vec<f64>; 7],
+    trial: Vec<Quad>,
+    slopes: [Vec<Quad>; 7],
 }
 
 impl RungeKutta {
     pub fn new(pair: Pair, tolerances: Tolerances, trajectory: &Trajectory) -> RungeKutta {
         let layout = trajectory.layout;
-        let zeros = || vec![0.0; layout.len()];
+        let zeros = || vec![Quad::ZERO; layout.len()];
         let slopes = from_fn(|_| zeros());
         RungeKutta { pair, tolerances, layout, point: zeros(), trial: zeros(), slopes }
     }
@@ -187,48 +188,54 @@ impl RungeKutta {
             let at = layout.evaluate(system, t + node * h, trial)?;
             layout.write_slope(&at, trial, &mut slopes[stage + 1]);
         }
-        let point = point.as_chunks::<LANES>().0;
-        let slopes: [_; 7] = from_fn(|j| &slopes[j].as_chunks::<LANES>().0[..point.len()]);
-        Ok(largest((0..point.len()).map(
+        let slopes = first_slopes::<7>(slopes, point.len());
+        Ok(h * largest(
+            point.len(),
             #[inline(always)]
             |i| {
-                let error = combine([0.0; LANES], &tableau.error, &slopes, i);
-                from_fn(|lane| {
-                    let size = point[i][lane].abs() + h * slopes[0][i][lane].abs();
-                    h * error[lane].abs() / (tolerances.absolute + tolerances.relative * size)
-                })
+                let size = point[i].abs() + h * slopes[0][i].abs();
+                combine(Quad::ZERO, &tableau.error, &slopes, i).abs()
+                    / (tolerances.absolute + tolerances.relative * size)
             },
-        )))
+        ))
     }
 }
 
 /// `target = point + h sum(weight slope)` over the first `N` slopes.
 #[inline(always)]
 fn advance<const N: usize>(
-    target: &mut [f64],
-    point: &[f64],
+    target: &mut [Quad],
+    point: &[Quad],
     h: f64,
     weights: &[f64],
-    slopes: &[Vec<f64>; 7],
+    slopes: &[Vec<Quad>; 7],
 ) {
-    let target = target.as_chunks_mut::<LANES>().0;
-    let point = &point.as_chunks::<LANES>().0[..target.len()];
     let weights: [f64; N] = from_fn(|j| h * weights[j]);
-    let slopes: [_; N] = from_fn(|j| &slopes[j].as_chunks::<LANES>().0[..target.len()]);
-    for (i, target) in target.iter_mut().enumerate() {
-        *target = combine(point[i], &weights, &slopes, i);
+    let (target, slopes) = (&mut target[..point.len()], first_slopes(slopes, point.len()));
+    for i in 0..point.len() {
+        target[i] = combine(point[i], &weights, &slopes, i);
     }
+}
+
+/// Cut to a length that is then known, so that indexing needs no checks.
+#[inline(always)]
+fn first_slopes<const N: usize>(slopes: &[Vec<Quad>; 7], len: usize) -> [&[Quad]; N] {
+    let mut first = [&slopes[0][..len]; N];
+    for j in 1..N {
+        first[j] = &slopes[j][..len];
+    }
+    first
 }
 
 #[inline(always)]
 fn combine<const N: usize>(
-    mut sum: [f64; LANES],
+    mut sum: Quad,
     weights: &[f64; N],
-    slopes: &[&[[f64; LANES]]; N],
+    slopes: &[&[Quad]; N],
     i: usize,
-) -> [f64; LANES] {
-    for (weight, slope) in weights.iter().zip(slopes) {
-        sum = from_fn(|lane| sum[lane] + weight * slope[i][lane]);
+) -> Quad {
+    for j in 0..N {
+        sum += weights[j] * slopes[j][i];
     }
     sum
 }

@@ -1,12 +1,10 @@
 //! The solution of an initial value problem at the output times, with its sensitivities.
 //!
-//! The integrators advance one flat *point*: the state `y`, then for each state a row of its
-//! derivatives, so that every loop over a point or a row is contiguous.
+//! The integrators advance one flat *point* of quads: the state `y`, padded with zeros, and then a
+//! *panel* for each four columns of its derivatives `S`, with a quad for each state.
 
-use super::{Failure, Linearisation, Outcome, System};
-
-/// The state and each row are padded with zeros to a multiple of this.
-pub(super) const LANES: usize = 4;
+use super::quad::{LANES, Quad, numbers, numbers_mut};
+use super::{Failure, Jacobian, Linearisation, Outcome, System};
 
 #[derive(Clone, Copy)]
 pub struct Tolerances {
@@ -16,7 +14,7 @@ pub struct Tolerances {
     pub steps: u64,
 }
 
-/// The derivatives that are wanted. A row holds the first three kinds, in this order.
+/// The derivatives that are wanted. The first three kinds are the columns of `S`, in this order.
 #[derive(Clone, Default)]
 pub struct Columns {
     pub parameters: usize,
@@ -36,14 +34,21 @@ impl Columns {
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     pub states: usize,
-    pub first_row: usize,
-    pub width: usize,
+    /// The quads that the state takes.
+    pub head: usize,
+    pub panels: usize,
 }
 
 impl Layout {
     #[inline(always)]
     pub fn len(self) -> usize {
-        self.first_row + self.states * self.width
+        self.head + self.states * self.panels
+    }
+
+    /// The quad that holds the derivative of a state in a column.
+    #[inline(always)]
+    fn place(self, state: usize, column: usize) -> usize {
+        self.head + column / LANES * self.states + state
     }
 
     /// Evaluates `system` at time `t` and the state of `point`.
@@ -52,36 +57,45 @@ impl Layout {
         self,
         system: &'s mut impl System,
         t: f64,
-        point: &[f64],
+        point: &[Quad],
     ) -> Outcome<Linearisation<'s>> {
         let variables = system.variables();
         variables[0] = t;
-        variables[1..=self.states].copy_from_slice(&point[..self.states]);
+        match (&mut variables[1..][..self.states], point[0].0) {
+            ([a], [w, ..]) => *a = w,
+            ([a, b], [w, x, ..]) => [*a, *b] = [w, x],
+            ([a, b, c], [w, x, y, _]) => [*a, *b, *c] = [w, x, y],
+            ([a, b, c, d], first) => [*a, *b, *c, *d] = first,
+            (state, _) => state.copy_from_slice(&numbers(point)[..self.states]),
+        }
         system.evaluate()
     }
 
     /// Writes `y' = f` and `S' = f_y S + f_p`. For a residual `F(t, y, y')` it leaves out the
     /// terms in `y'`.
     #[inline(always)]
-    pub fn write_slope(self, at: &Linearisation, point: &[f64], slope: &mut [f64]) {
-        let (values, rows) = slope.split_at_mut(self.first_row);
-        values[..self.states].copy_from_slice(at.values);
-        rows.fill(0.0);
-        for (i, k, partial) in at.in_variables.entries().filter(|entry| entry.1 < self.states) {
-            self.add_row(rows, i, partial, &point[self.first_row..], k);
+    pub fn write_slope(self, at: &Linearisation, point: &[Quad], slope: &mut [Quad]) {
+        for (i, quad) in slope.iter_mut().enumerate() {
+            *quad = Quad::padded(at.values.get(i * LANES..).unwrap_or(&[]));
         }
+        self.add_product(at.in_variables, 0, point, slope);
         for (i, j, partial) in at.in_parameters.entries() {
-            rows[i * self.width + j] += partial;
+            slope[self.place(i, j)] += partial * Quad::UNITS[j % LANES];
         }
     }
 
-    /// Adds `scale` times row `k` of `source` to row `i` of `rows`.
+    /// Adds to the panels of `sum` those of `point` times the square part of a Jacobian that
+    /// starts at column `first`.
     #[inline(always)]
-    pub fn add_row(self, rows: &mut [f64], i: usize, scale: f64, source: &[f64], k: usize) {
-        let row = rows[i * self.width..][..self.width].as_chunks_mut::<LANES>().0;
-        let source = source[k * self.width..][..self.width].as_chunks::<LANES>().0;
-        for (sums, terms) in row.iter_mut().zip(source) {
-            *sums = std::array::from_fn(|lane| sums[lane] + scale * terms[lane]);
+    pub fn add_product(self, jacobian: Jacobian, first: usize, point: &[Quad], sum: &mut [Quad]) {
+        for panel in 0..self.panels {
+            let start = self.head + panel * self.states;
+            let (point, sum) = (&point[start..][..self.states], &mut sum[start..][..self.states]);
+            for (i, k, partial) in jacobian.entries() {
+                if let Some(&term) = point.get(k.wrapping_sub(first)) {
+                    sum[i] += partial * term;
+                }
+            }
         }
     }
 }
@@ -90,22 +104,22 @@ pub struct Trajectory {
     pub(super) layout: Layout,
     columns: Columns,
     /// The point at each output time.
-    points: Vec<f64>,
+    points: Vec<Quad>,
     /// `y'` at each output time, if the times vary.
     slopes: Vec<f64>,
     /// The adjoint of each column.
-    totals: Vec<f64>,
+    totals: Vec<Quad>,
 }
 
 impl Trajectory {
     pub fn new(states: usize, times: usize, columns: Columns) -> Trajectory {
-        let width = columns.count().next_multiple_of(LANES);
-        let layout = Layout { states, first_row: states.next_multiple_of(LANES), width };
+        let panels = columns.count().div_ceil(LANES);
+        let layout = Layout { states, head: states.div_ceil(LANES), panels };
         Trajectory {
             layout,
-            points: vec![0.0; times * layout.len()],
+            points: vec![Quad::ZERO; times * layout.len()],
             slopes: vec![0.0; if columns.times { times * states } else { 0 }],
-            totals: vec![0.0; width],
+            totals: vec![Quad::ZERO; panels],
             columns,
         }
     }
@@ -116,7 +130,7 @@ impl Trajectory {
         system: &mut impl System,
         initial: &[f64],
         times: &[f64],
-        point: &mut [f64],
+        point: &mut [Quad],
     ) -> Outcome {
         if !initial.iter().chain(times).all(|x| x.is_finite())
             || !times.is_sorted()
@@ -124,23 +138,23 @@ impl Trajectory {
         {
             return Err(Failure::Arguments);
         }
-        let Layout { states, first_row, width } = self.layout;
-        point.fill(0.0);
-        point[..states].copy_from_slice(&initial[..states]);
-        for (j, &i) in self.columns.initial_states.iter().enumerate() {
-            point[first_row + i * width + self.columns.parameters + j] = 1.0;
+        let layout @ Layout { states, .. } = self.layout;
+        point.fill(Quad::ZERO);
+        numbers_mut(point)[..states].copy_from_slice(&initial[..states]);
+        for (&i, j) in self.columns.initial_states.iter().zip(self.columns.parameters..) {
+            point[layout.place(i, j)].0[j % LANES] = 1.0;
         }
         if self.columns.initial_time {
-            let slopes = self.layout.evaluate(system, times[0], point)?.values;
-            for (i, slope) in slopes.iter().enumerate() {
-                point[first_row + i * width + self.columns.count() - 1] = -slope;
+            let j = self.columns.count() - 1;
+            for (i, slope) in layout.evaluate(system, times[0], point)?.values.iter().enumerate() {
+                point[layout.place(i, j)].0[j % LANES] = -slope;
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    pub(super) fn point(&mut self, output: usize) -> &mut [f64] {
+    pub(super) fn point(&mut self, output: usize) -> &mut [Quad] {
         &mut self.points[output * self.layout.len()..][..self.layout.len()]
     }
 
@@ -152,13 +166,12 @@ impl Trajectory {
         output: &mut [f64],
     ) -> Outcome {
         let (layout, n) = (self.layout, self.layout.states);
-        for (states, point) in output.chunks_mut(n).zip(self.points.chunks(layout.len())) {
-            states.copy_from_slice(&point[..n]);
+        let points = self.points.chunks(layout.len());
+        for (states, point) in output.chunks_mut(n).zip(points.clone()) {
+            states.copy_from_slice(&numbers(point)[..n]);
         }
-        for ((slope, states), &t) in
-            self.slopes.chunks_mut(n).zip(output.chunks(n)).zip(&times[1..])
-        {
-            slope.copy_from_slice(layout.evaluate(system, t, states)?.values);
+        for ((slope, point), &t) in self.slopes.chunks_mut(n).zip(points).zip(&times[1..]) {
+            slope.copy_from_slice(layout.evaluate(system, t, point)?.values);
         }
         Ok(())
     }
@@ -172,36 +185,22 @@ impl Trajectory {
         parameters: &mut [f64],
     ) {
         let (layout, n) = (self.layout, self.layout.states);
-        self.totals.fill(0.0);
+        self.totals.fill(Quad::ZERO);
         for (seeds, point) in seeds.chunks(n).zip(self.points.chunks(layout.len())) {
-            for (i, &seed) in seeds.iter().enumerate().filter(|(_, seed)| **seed != 0.0) {
-                layout.add_row(&mut self.totals, 0, seed, &point[layout.first_row..], i);
+            for (total, panel) in self.totals.iter_mut().zip(point[layout.head..].chunks(n)) {
+                seeds.iter().zip(panel).for_each(|(&seed, &row)| *total += seed * row);
             }
         }
-        let (of_parameters, rest) = self.totals.split_at(self.columns.parameters);
+        let (of_parameters, rest) = numbers(&self.totals).split_at(self.columns.parameters);
         parameters.iter_mut().zip(of_parameters).for_each(|(adjoint, total)| *adjoint += total);
         self.columns.initial_states.iter().zip(rest).for_each(|(&i, total)| initial[i] += total);
         if self.columns.initial_time {
-            times[0] += self.totals[self.columns.count() - 1];
+            times[0] += rest[self.columns.initial_states.len()];
         }
         for ((adjoint, slope), seeds) in
             times[1..].iter_mut().zip(self.slopes.chunks(n)).zip(seeds.chunks(n))
         {
             *adjoint += slope.iter().zip(seeds).map(|(slope, seed)| slope * seed).sum::<f64>();
         }
-    }
-}
-
-/// The largest of some ratios, which is infinite if any is NaN.
-#[inline(always)]
-pub(super) fn largest(ratios: impl Iterator<Item = [f64; LANES]>) -> f64 {
-    let (mut most, mut sum) = ([0.0; LANES], [0.0; LANES]);
-    for ratios in ratios {
-        most = std::array::from_fn(|i| if ratios[i] > most[i] { ratios[i] } else { most[i] });
-        sum = std::array::from_fn(|i| sum[i] + ratios[i]);
-    }
-    match sum.iter().sum::<f64>().is_nan() {
-        true => f64::INFINITY,
-        false => most.into_iter().fold(0.0, f64::max),
     }
 }
