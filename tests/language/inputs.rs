@@ -29,6 +29,16 @@ fn data_whose_meaning_is_plain_are_accepted() {
     );
 }
 
+/// CmdStan 2.39 reads such an array transposed, which is why the recorded one is symmetric.
+#[test]
+fn an_array_of_tuples_is_read_as_it_is_nested() {
+    let source =
+        "data { array[2, 2] tuple(int, int) t; } generated quantities { int k = t[2, 1].1; }";
+    let row = |a: i32, b: i32| format!(r#"[{{"1": {a}, "2": 0}}, {{"1": {b}, "2": 0}}]"#);
+    let model = support::model(source, &format!(r#"{{"t": [{}, {}]}}"#, row(11, 12), row(21, 22)));
+    assert_eq!(support::try_row(&model, &[]).unwrap()["k"], 21.0);
+}
+
 #[test]
 fn all_the_faults_of_the_data_are_reported() {
     let files = [
