@@ -2,8 +2,10 @@
 
 mod algebra;
 mod constraints;
-mod multivariate;
+mod containers;
 mod higher_order;
+mod multivariate;
+mod scalar;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;

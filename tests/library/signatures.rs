@@ -58,14 +58,15 @@ impl Arguments {
         }
     }
 
-    fn numbers(&mut self, scalar: Scalar, form: Form, count: usize) -> Vec<f64> {
+    /// One number, vector or matrix. All those of an array are of one `kind`.
+    fn numbers(&mut self, scalar: Scalar, form: Form, count: usize, kind: usize) -> Vec<f64> {
         let structured = !self.awkward || self.rng.random_bool(0.5);
         match (scalar, form, count) {
             (Scalar::Real, Form::Matrix, 4) if structured => {
-                MATRICES.choose(&mut self.rng).unwrap().to_vec()
+                MATRICES[kind % MATRICES.len()].to_vec()
             }
             (Scalar::Real, Form::Vector | Form::RowVector, 2) if structured => {
-                VECTORS.choose(&mut self.rng).unwrap().to_vec()
+                VECTORS[kind % VECTORS.len()].to_vec()
             }
             _ => {
                 let choices: &[f64] = match (scalar, structured) {
@@ -88,7 +89,9 @@ impl Arguments {
                 let dims: Vec<usize> = (0..depth + form.rank()).map(|_| self.dimension()).collect();
                 let cell = dims[depth..].iter().product::<usize>() * scalar.width();
                 let cells = 0..dims[..depth].iter().product::<usize>();
-                let data = cells.flat_map(|_| self.numbers(scalar, form, cell)).map(Real::new);
+                let kind = self.rng.random_range(0..MATRICES.len() * VECTORS.len());
+                let data =
+                    cells.flat_map(|_| self.numbers(scalar, form, cell, kind)).map(Real::new);
                 Value::shaped(scalar, form, &dims, data.collect())
             }
         }
