@@ -39,7 +39,6 @@ pub const ROWS: &[Row] = &[
     row("elt_multiply", PAIRED, |call| binary(call, |a, b| a * b)),
     row("elt_divide", PAIRED, |call| binary(call, |a, b| a / b)),
     row("pow", "binary_complex", |call| binary(call, Complex::pow)),
-    row("elt_pow", "binary_complex", |call| binary(call, Complex::pow)),
     row("logical_eq", "complex, complex -> int", |call| Ok(Value::Int(equal(call)))),
     row("logical_neq", "complex, complex -> int", |call| Ok(Value::Int(equal(call).negated()))),
     // Elementary functions.
