@@ -163,7 +163,7 @@ impl Signature {
                 replaced.push(if traced >> k & 1 == 1 { node } else { argument.clone() });
             }
             let result = self.call(&replaced);
-            outcome.replace(inputs.next().unwrap().pin().and(result));
+            *outcome.borrow_mut() = inputs.next().unwrap().pin().and(result);
             Ok(Results::default())
         });
         outcome.into_inner()
