@@ -62,7 +62,8 @@ fn every_kind_gives_valid_values_and_is_undone() {
 #[test]
 fn jacobians_are_log_determinants() {
     // With each, which places of the value are coordinates of its space.
-    let cases: [(Constraint, fn(usize) -> bool); 8] = [
+    type Places = fn(usize) -> bool;
+    let cases: [(Constraint, Places); 8] = [
         (structured(Ordered, &[1, 4]), |_| true),
         (structured(PositiveOrdered, &[1, 4]), |_| true),
         (structured(Simplex, &[1, 4]), |place| place < 3),

@@ -6,7 +6,7 @@ use super::{HALF_LOG_TWO_PI, LOG_PI, argument, same_count};
 use crate::graph::Result;
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
-use crate::library::distributions::terms::{ALL, Arguments, CONSTANT, Terms};
+use crate::library::distributions::terms::{ALL, Arguments, Terms};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
 use crate::value::{Real, Value, element_count};
@@ -80,10 +80,11 @@ fn covariance(call: &mut Call) -> Result<Value> {
     let mut terms = Terms::new(call);
     for ((variance, &mu), &sigma) in matrix.diagonal().zip(mu.reals()).zip(sigma.reals()) {
         let log_deviation = 0.5 * variance.log();
-        terms.add(CONSTANT, -1.0, || HALF_LOG_TWO_PI.into());
         terms.add(argument(0), -1.0, || log_deviation);
         terms.add(argument(2), -1.0, || sigma.log());
+        // Stan's lognormal keeps its constant with the square.
         let kept_by = argument(0) | argument(1) | argument(2);
+        terms.add(kept_by, -1.0, || HALF_LOG_TWO_PI.into());
         terms.add(kept_by, -0.5, || ((log_deviation - mu) / sigma).square());
     }
     if terms.keeps(argument(0) | argument(3)) {
