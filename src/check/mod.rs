@@ -73,6 +73,7 @@ struct Checker<'a> {
     /// a function's locals whatever its arguments are.
     varies: Vec<bool>,
     notes: removed::Notes,
+    profiles: Vec<String>,
 }
 
 impl<'a> Checker<'a> {
@@ -85,6 +86,7 @@ impl<'a> Checker<'a> {
             rules: overload::RuleCache::default(),
             varies: Vec::new(),
             notes: removed::Notes::default(),
+            profiles: Vec::new(),
         }
     }
 
@@ -124,6 +126,7 @@ impl<'a> Checker<'a> {
             transformed_parameters,
             model,
             generated_quantities,
+            profiles: std::mem::take(&mut self.profiles),
             expression_count: self.varies.len() as u32,
         })
     }

@@ -105,7 +105,10 @@ impl<'a> Checker<'a> {
             }
             Tree::Block(body) => StatementKind::Block(self.local_block(body)?),
             Tree::Profile { name, body } => {
-                StatementKind::Profile { name: name.clone(), body: self.local_block(body)? }
+                let known = self.profiles.iter().position(|known| known == name);
+                let number = known.unwrap_or(self.profiles.len());
+                self.profiles.extend(known.is_none().then(|| name.clone()));
+                StatementKind::Profile { name: name.clone(), number, body: self.local_block(body)? }
             }
             Tree::Message { kind, items } => self.message(*kind, items)?,
             Tree::Return(value) => StatementKind::Return(self.returned(value.as_ref(), span)?),

@@ -54,6 +54,11 @@ pub fn sample<O: Observer>(
         chains.push(fit::Chain { id: job.id, inits, sink });
     }
 
+    let has_profiles = !loaded.model.program().profiles.is_empty();
+    let profile_file = has_profiles
+        .then(|| loaded.reserve(config.text("output.profile_file").as_ref()))
+        .transpose()?;
+
     let result = fit::sample(&loaded.model, settings, &mut chains);
     for mut chain in chains {
         // The draws made before a failure are kept. That failure is the one to report.
@@ -68,6 +73,15 @@ pub fn sample<O: Observer>(
         },
         Failure::Run(_) => failure.to_string(),
     })?;
+
+    if let (Some(file), Some(first)) = (profile_file, outcomes.first()) {
+        let costs = loaded.model.costs(&first.last_point).map_err(|error| error.to_string())?;
+        io::profile::write(
+            file,
+            &costs.profiles,
+            outcomes.iter().map(|outcome| outcome.gradients).sum(),
+        )?;
+    }
 
     let rejections = outcomes.iter().map(|outcome| &outcome.rejections);
     warn("proposals rejected after warmup, each counted as a divergence", rejections);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::load::{Build, Program};
 use super::{Result, console};
+use crate::infer::{Purpose, stream};
 use crate::syntax;
 
 #[derive(clap::Args)]
@@ -42,6 +43,8 @@ enum Stage {
     Graph,
     /// The instructions that compute the log density and its gradient
     Tape,
+    /// The source lines and `profile` blocks that the time of a gradient goes to
+    Cost,
 }
 
 impl Explain {
@@ -55,6 +58,17 @@ impl Explain {
             Stage::Ir => self.build.program.compile()?.program.to_string(),
             Stage::Graph => load()?.model.explain_graph().map_err(|error| error.to_string())?,
             Stage::Tape => load()?.model.explain_tape().map_err(|error| error.to_string())?,
+            Stage::Cost => {
+                let model = load()?.model;
+                let mut rng = stream(0, 1, Purpose::Inits);
+                let point = model
+                    .density(true)
+                    .and_then(|mut density| model.initial_point(None, 2.0, &mut density, &mut rng));
+                point
+                    .and_then(|point| model.costs(&point))
+                    .map_err(|error| error.to_string())?
+                    .to_string()
+            }
         };
         console::result(&format!("{}\n", text.trim_end()))
     }

@@ -193,7 +193,9 @@ impl Arguments {
         folder: &Path,
         kept: &[usize],
     ) -> Result<Vec<Vec<f64>>> {
-        let config = config.with("output.file", folder.join("chain.csv").display());
+        let config = config
+            .with("output.file", folder.join("chain.csv").display())
+            .with("output.profile_file", folder.join("profile.csv").display());
         let bars = MultiProgress::new();
         let style = ProgressStyle::with_template("chain {prefix} {bar:40} {pos}/{len} {msg}");
         let style = style.map_err(|error| error.to_string())?;

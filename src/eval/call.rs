@@ -147,13 +147,17 @@ impl Evaluator<'_> {
     #[inline(never)]
     fn library_function(
         &mut self,
-        row: &Row,
+        row: &'static Row,
         invocation: &Invocation,
         base: usize,
     ) -> Result<Value> {
         // A generator takes its arguments to be known, so it must not meet a trace.
         if self.rng.is_none() && row.name.ends_with("_rng") {
-            return Err(Fault::fatal("random draws are not allowed here"));
+            let drawer = self
+                .drawer
+                .as_mut()
+                .ok_or_else(|| Fault::fatal("random draws are not allowed here"))?;
+            return drawer(row, &self.stack[base..], invocation.result);
         }
         let mut adjustment =
             (self.settings.jacobian && row.name.ends_with("_jacobian")).then(Sum::new);

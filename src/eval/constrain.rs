@@ -147,6 +147,7 @@ impl Evaluator<'_> {
             }
             other => structure(other).map_or(Kind::None, Kind::Structured),
         };
+        graph::Origin::current().at(declaration.span.start).make_current();
         graph::set_site(self.frame.site.then(u32::MAX).then(declaration.slot as u32));
         Ok(kind)
     }

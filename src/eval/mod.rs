@@ -22,7 +22,8 @@ pub use shape::{Shape, filled, first_fastest, flatten};
 
 use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Expression, Level, Program, Slot, Statement};
-use crate::value::{Real, Value};
+use crate::library::Row;
+use crate::value::{Real, Type, Value};
 use branch::Jumps;
 
 /// What an evaluation is for.
@@ -52,10 +53,14 @@ struct Frame {
     site: Site,
 }
 
+/// What stands in for the generators: it gets the row, the arguments and the result's type.
+pub type Drawer<'a> = &'a mut dyn FnMut(&'static Row, &[Value], &Type) -> Result<Value>;
+
 pub struct Evaluator<'a> {
     program: &'a Arc<Program>,
     settings: Settings,
     rng: Option<&'a mut Xoshiro256PlusPlus>,
+    drawer: Option<Drawer<'a>>,
     /// The slots of every frame, then the arguments of calls that are being made.
     stack: Vec<Value>,
     /// For each slot on the stack, the predicate under which its variable was declared.
@@ -90,6 +95,7 @@ impl<'a> Evaluator<'a> {
             program,
             settings,
             rng: None,
+            drawer: None,
             homes: vec![Real::ONE; stack.len()],
             stack,
             frame: Frame {
@@ -111,6 +117,12 @@ impl<'a> Evaluator<'a> {
     /// Allows random draws. All values must be known.
     pub fn with_rng(mut self, rng: &'a mut Xoshiro256PlusPlus) -> Evaluator<'a> {
         self.rng = Some(rng);
+        self
+    }
+
+    /// Hands every call of a generator to `drawer`.
+    pub fn with_drawer(mut self, drawer: Drawer<'a>) -> Evaluator<'a> {
+        self.drawer = Some(drawer);
         self
     }
 

@@ -7,14 +7,16 @@ use super::Evaluator;
 use super::branch::MOST_MASKED_ROUNDS;
 use super::expression::plain_scalar;
 use super::shape::unset;
-use crate::graph::{self, Fault, Result};
+use crate::graph::{self, Fault, Origin, Result};
 use crate::ir::{Declaration, Expression, Printable, Slot, Statement, StatementKind};
 use crate::value::{Form, Real, Scalar, Value};
 
 impl Evaluator<'_> {
     /// Runs statements until they end or jump.
     pub(super) fn block(&mut self, statements: &[Statement]) -> Result<()> {
+        let outer = Origin::current();
         for statement in statements {
+            outer.at(statement.span.start).make_current();
             if let Err(fault) = self.statement(statement) {
                 self.catch(fault.at(statement.span))?;
             }
@@ -22,6 +24,7 @@ impl Evaluator<'_> {
                 break;
             }
         }
+        outer.make_current();
         Ok(())
     }
 
@@ -51,7 +54,11 @@ impl Evaluator<'_> {
             StatementKind::ForEach { slot, container, body } => {
                 self.for_each(*slot, container, body)
             }
-            StatementKind::Block(body) | StatementKind::Profile { body, .. } => self.block(body),
+            StatementKind::Block(body) => self.block(body),
+            StatementKind::Profile { number, body, .. } => {
+                Origin::current().in_profile(*number).make_current();
+                self.block(body)
+            }
             StatementKind::Break => {
                 self.jumps.broke = self.jump(self.jumps.broke);
                 Ok(())

@@ -8,6 +8,7 @@ mod control;
 mod derivative;
 mod fault;
 mod intern;
+mod origin;
 mod print;
 mod real;
 mod recorder;
@@ -18,6 +19,7 @@ pub use control::{active, branches_by_guard, require, require_within, set_active
 pub use derivative::gradient;
 pub use fault::{Fault, FaultKind, Result};
 pub(crate) use intern::Interner;
+pub use origin::Origin;
 pub use real::Real;
 pub use recorder::{
     Site, apply_block, differentiable, is_differentiable, note_print, record, set_site, site,

@@ -9,7 +9,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::control::{Control, set_active};
 use super::intern::Interner;
-use super::{Fault, FaultKind, Flag, Graph, NodeId, Op, Real, Result, Results, Store, active};
+use super::{
+    Fault, FaultKind, Flag, Graph, NodeId, Op, Origin, Real, Result, Results, Store, active,
+};
 use crate::ops::Block;
 
 /// A place in the program together with the calls that led there. Nodes of one site, made at one
@@ -141,7 +143,9 @@ pub fn suspended<T>(body: impl FnOnce() -> T) -> T {
     let outer = (RECORDER.take(), site(), active(), DIFFERENTIABLE.replace(false));
     set_site(Site::default());
     set_active(Real::ONE);
+    let origin = Origin::current();
     let result = body();
+    origin.make_current();
     RECORDER.set(outer.0);
     set_site(outer.1);
     set_active(outer.2);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Real;
+use super::{Origin, Real};
 use crate::ops::{Block, Primitive};
 
 /// A node's operands have smaller ids. The inputs come first.
@@ -87,8 +87,8 @@ pub struct Store {
     templates: Vec<Template>,
     latest: FxHashMap<(u64, Op, u32), Latest>,
     site_numbers: FxHashMap<u64, u32>,
-    /// How many operands all the nodes have together.
-    operand_count: usize,
+    /// Per site.
+    origins: Vec<Origin>,
     pub(super) blocks: Vec<Arc<dyn Block>>,
 }
 
@@ -101,7 +101,7 @@ impl Store {
             templates: Vec::new(),
             latest: FxHashMap::default(),
             site_numbers: FxHashMap::default(),
-            operand_count: 0,
+            origins: Vec::new(),
             blocks: Vec::new(),
         }
     }
@@ -115,8 +115,9 @@ impl Store {
         self.len
     }
 
-    pub fn operand_count(&self) -> usize {
-        self.operand_count
+    /// The origin of the first node of a site.
+    pub fn origin(&self, site: u32) -> Origin {
+        self.origins.get(site as usize).copied().unwrap_or_default()
     }
 
     pub fn block(&self, number: u32) -> &Arc<dyn Block> {
@@ -164,13 +165,13 @@ impl Store {
             }
         }
         self.len += 1;
-        self.operand_count += operands.len();
         id
     }
 
-    /// Adds a node after the recording, for a pass that rewrites the graph. Small numbers serve as sites.
+    /// Adds a node after the recording, for a pass that rewrites the graph. Small numbers serve as sites,
+    /// together with the current origin.
     pub fn append(&mut self, site: u64, op: Op, operands: &[Real]) -> Real {
-        Real::from_node(self.push(site, op, operands))
+        Real::from_node(self.push(site ^ Origin::current().tag().rotate_left(24), op, operands))
     }
 
     /// The site's template, made more general if these operands do not fit it.
@@ -201,6 +202,7 @@ impl Store {
         };
         let sites = self.site_numbers.len() as u32;
         let site = *self.site_numbers.entry(site).or_insert(sites);
+        self.origins.extend((site == sites).then(Origin::current));
         self.templates.push(Template { op, site, arity, words, fields });
         next
     }

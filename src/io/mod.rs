@@ -3,6 +3,7 @@
 pub mod json;
 mod number;
 mod output;
+pub mod profile;
 mod stan_csv;
 
 pub use number::{Precision, format_real};

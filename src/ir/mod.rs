@@ -37,6 +37,8 @@ pub struct Program {
     pub transformed_parameters: Vec<Statement>,
     pub model: Vec<Statement>,
     pub generated_quantities: Vec<Statement>,
+    /// The names of the `profile` blocks, each once.
+    pub profiles: Vec<String>,
     /// One more than the largest [`Expression::id`].
     pub expression_count: u32,
 }

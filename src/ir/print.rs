@@ -116,7 +116,7 @@ impl Printer<'_> {
                 (format!("for {} in {}", self.variable(*slot), show(container)), &body[..])
             }
             StatementKind::Block(body) => ("block".into(), &body[..]),
-            StatementKind::Profile { name, body } => (format!("profile {name:?}"), &body[..]),
+            StatementKind::Profile { name, body, .. } => (format!("profile {name:?}"), &body[..]),
             StatementKind::Break => line("break".into()),
             StatementKind::Continue => line("continue".into()),
             StatementKind::Return(None) => line("return".into()),

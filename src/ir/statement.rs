@@ -62,6 +62,8 @@ pub enum StatementKind {
     Block(Vec<Statement>),
     Profile {
         name: String,
+        /// The position of the name in [`Program::profiles`](super::Program::profiles).
+        number: usize,
         body: Vec<Statement>,
     },
     Break,

@@ -27,7 +27,7 @@ impl Terms {
 pub struct Density {
     instance: Arc<Instance>,
     terms: Terms,
-    runner: Runner,
+    pub(super) runner: Runner,
 }
 
 impl LogDensity for Density {
@@ -125,6 +125,7 @@ impl Instance {
         let mut evaluator = self.evaluator(self.density_settings(terms));
         self.run_model(&mut evaluator, point)?;
         graph::set_site(graph::Site::default());
+        graph::Origin::default().make_current();
         Ok(Results { target: evaluator.target(), outputs: Vec::new() })
     }
 
@@ -146,7 +147,7 @@ impl Instance {
     }
 
     /// Where the first trace is made. It matters only to guards, and so avoids zeros and ties.
-    fn trace_point(&self) -> Vec<f64> {
+    pub(super) fn trace_point(&self) -> Vec<f64> {
         const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
         (1..=self.dimension).map(|i| (i as f64 * GOLDEN_RATIO).fract() - 0.5).collect()
     }

@@ -44,7 +44,7 @@ pub struct Settings {
     pub seed: u64,
     /// Parameters without an initial value start within this distance of zero, unconstrained.
     pub init_radius: f64,
-    /// The most chains to run at once.
+    /// The threads to use: one for each chain that runs at once, and any others for their gradients.
     pub threads: usize,
 }
 
@@ -108,6 +108,9 @@ pub struct Trouble {
 /// How a finished chain went.
 #[derive(Debug)]
 pub struct Outcome {
+    /// How many gradients the chain took, and the point where it ended.
+    pub gradients: u64,
+    pub last_point: Vec<f64>,
     pub warmup_time: Duration,
     pub sampling_time: Duration,
     /// Proposals rejected after warmup. Those during it say little: early steps are wild.
@@ -160,6 +163,7 @@ pub fn sample<S: Sink>(
     let mut results: Vec<Result<Outcome, Stop>> =
         chains.iter().map(|_| Err(Stop::Cancelled)).collect();
     let threads = settings.threads.min(chains.len());
+    let threads_each = settings.threads / threads.max(1);
     let queue = Mutex::new(chains.iter_mut().zip(starts).zip(&mut results));
     let cancelled = AtomicBool::new(false);
     let work = || {
@@ -167,7 +171,7 @@ pub fn sample<S: Sink>(
         while !cancelled.load(Ordering::Relaxed)
             && let Some(((chain, start), result)) = next()
         {
-            *result = run_chain(model, settings, chain, &start, &cancelled);
+            *result = run_chain(model, settings, chain, &start, threads_each, &cancelled);
             cancelled.fetch_or(result.is_err(), Ordering::Relaxed);
         }
     };
@@ -225,10 +229,13 @@ fn run_chain<S: Sink>(
     settings: &Settings,
     chain: &mut Chain<'_, S>,
     start: &[f64],
+    threads: usize,
     cancelled: &AtomicBool,
 ) -> Result<Outcome, Stop> {
     let (sink, warmup) = (&mut chain.sink, settings.warmup_iterations());
-    let mut density = Watched { density: model.density(true)?, rejections: 0, first: Vec::new() };
+    let mut density = model.density(true)?;
+    density.set_threads(threads);
+    let mut density = Watched { density, gradients: 0, rejections: 0, first: Vec::new() };
     let mut nuts = match &settings.sampler {
         Sampler::Nuts(nuts) => {
             let rng = stream(settings.seed, chain.id, Purpose::Sampler);
@@ -279,9 +286,17 @@ fn run_chain<S: Sink>(
 
     let count = density.rejections;
     let first = if count > 0 { model.diagnose(&density.first, true) } else { None };
+    let last_point = nuts.as_ref().map_or(start, infer::Chain::position).to_vec();
     let [warmup_time, sampling_time] = times;
     let rejections = Trouble { count, first };
-    let outcome = Outcome { warmup_time, sampling_time, rejections, failed_rows };
+    let outcome = Outcome {
+        gradients: density.gradients,
+        last_point,
+        warmup_time,
+        sampling_time,
+        rejections,
+        failed_rows,
+    };
     sink.finish(&outcome)?;
     Ok(outcome)
 }
@@ -302,6 +317,7 @@ fn sampler_values(transition: &infer::Transition) -> [f64; SAMPLER_COLUMNS.len()
 /// A density that counts the points it rejects, and keeps the first so that it can be explained.
 struct Watched<D> {
     density: D,
+    gradients: u64,
     rejections: usize,
     first: Vec<f64>,
 }
@@ -313,6 +329,7 @@ impl<D: LogDensity> LogDensity for Watched<D> {
 
     #[inline]
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Fatal> {
+        self.gradients += 1;
         let log_density = self.density.gradient(point, gradient)?;
         if !log_density.is_finite() {
             if self.rejections == 0 {

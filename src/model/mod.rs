@@ -3,6 +3,7 @@
 //! [`Model::new`] reads the data and runs `transformed data`. The log [`Density`] and the output
 //! [`Writer`] each get a tape when they are first asked for, which all chains then share.
 
+mod cost;
 mod data;
 mod density;
 mod error;
@@ -10,9 +11,11 @@ pub mod fit;
 mod inits;
 mod names;
 mod output;
+mod output_tape;
 
 use std::sync::{Arc, OnceLock};
 
+pub use cost::{Costs, Line};
 pub use density::{Density, Terms};
 pub use error::Error;
 pub use names::Column;
@@ -37,7 +40,7 @@ pub struct Model {
     instance: Arc<Instance>,
     /// One for each choice of [`Terms`].
     densities: [OnceLock<Result<Arc<Compiled>, Error>>; 4],
-    output: Arc<OnceLock<Option<output::Tape>>>,
+    output: Arc<OnceLock<Option<output_tape::OutputTape>>>,
     columns: OnceLock<Vec<Column>>,
 }
 

@@ -1,31 +1,23 @@
 //! A point in; a row of parameters, transformed parameters and generated quantities out.
 //!
-//! A forward tape computes as much of the row as can be traced with no draw, print or guard. The
-//! evaluator does the rest on known values, and all of it whenever a check on the tape fails.
+//! A forward tape computes as much of the row as can be traced. The evaluator
+//! does the rest on known values, and all of it whenever a check on the tape fails.
 
 use std::sync::{Arc, OnceLock};
 
+use super::output_tape::{OutputRunner, OutputTape};
 use super::{Error, Instance, Model, known};
-use crate::eval::{Evaluator, Shape, flatten};
-use crate::graph::{self, Fault, Real, Results};
+use crate::eval::{Drawer, Evaluator, Shape, flatten};
+use crate::graph::{self, Fault, Real};
 use crate::infer::Rng;
 use crate::ir::Declaration;
-use crate::plan::{Compiled, Runner};
 use crate::value::Value;
-
-pub(super) struct Tape {
-    compiled: Arc<Compiled>,
-    /// Whether it has the generated quantities too.
-    complete: bool,
-    /// How many of the row's numbers it gives.
-    width: usize,
-}
 
 /// One chain's maker of rows.
 pub struct Writer {
     instance: Arc<Instance>,
-    tape: Arc<OnceLock<Option<Tape>>>,
-    runner: Option<Runner>,
+    tape: Arc<OnceLock<Option<OutputTape>>>,
+    runner: Option<OutputRunner>,
     /// The program's frame, kept so that its containers are used again.
     variables: Vec<Value>,
     numbers: Vec<Real>,
@@ -49,14 +41,13 @@ impl Writer {
     pub fn row(&mut self, point: &[f64], rng: &mut Rng, row: &mut [f64]) -> Result<(), Error> {
         let instance = &self.instance;
         let mut done = None;
-        if let Some(tape) = self.tape.get_or_init(|| Tape::new(instance, point)) {
-            let runner = self.runner.get_or_insert_with(|| Runner::new(&tape.compiled));
-            if let Ok(true) = runner.evaluate(point, &mut row[..tape.width]) {
-                if tape.complete {
-                    return Ok(());
-                }
-                done = Some(tape.width);
+        if let Some(tape) = self.tape.get_or_init(|| OutputTape::new(instance))
+            && tape.row(self.runner.get_or_insert_with(|| tape.runner()), point, rng, row)
+        {
+            if tape.complete {
+                return Ok(());
             }
+            done = Some(tape.width);
         }
 
         let variables = std::mem::take(&mut self.variables);
@@ -78,34 +69,19 @@ impl Writer {
     }
 }
 
-impl Tape {
-    /// The tape for the most blocks that can have one. Having no guard, it is the same at any point.
-    fn new(instance: &Arc<Instance>, point: &[f64]) -> Option<Tape> {
-        if point.is_empty() {
-            return None;
-        }
-        let has_generated = !instance.program.generated_quantities.is_empty();
-        let attempt = |complete: bool| {
-            let traced = instance.clone();
-            let function = Arc::new(move |point: &[Real]| traced.outputs_at(point, complete));
-            let compiled = Compiled::new(function, point, instance.optimise).ok()?;
-            let generated = instance.generated_quantities.iter().flat_map(Shape::count);
-            let width = instance.width - if complete { 0 } else { generated.sum() };
-            let is_usable = !compiled.is_guarded() && !compiled.prints();
-            is_usable.then_some(Tape { compiled, complete, width })
-        };
-        attempt(true).or_else(|| has_generated.then(|| attempt(false))?)
-    }
-}
-
 impl Instance {
-    fn outputs_at(&self, point: &[Real], with_generated: bool) -> graph::Result<Results> {
+    /// The numbers of a row. It has the generated quantities if there is something to draw with.
+    pub(super) fn outputs_at(
+        &self,
+        point: &[Real],
+        drawer: Option<Drawer>,
+    ) -> graph::Result<Vec<Real>> {
         let (mut evaluator, mut outputs) = (self.evaluator(self.settings()), Vec::new());
         self.write_parameters(&mut evaluator, point, &mut outputs)?;
-        if with_generated {
-            self.write_generated(&mut evaluator, &mut outputs)?;
+        if let Some(drawer) = drawer {
+            self.write_generated(&mut evaluator.with_drawer(drawer), &mut outputs)?;
         }
-        Ok(Results { target: Real::ZERO, outputs })
+        Ok(outputs)
     }
 
     /// Sets the parameters and transformed parameters, and appends their numbers.

@@ -94,6 +94,11 @@ enum Site {
     Row,
 }
 
+/// Gives the nodes made from now on the origin of this one.
+fn charge_to(nodes: &Store, id: NodeId) {
+    nodes.origin(nodes.site(id)).make_current();
+}
+
 fn append(nodes: &mut Store, site: u64, op: Op, operands: &[Real]) -> NodeId {
     nodes.append(site, op, operands).node().expect("a node was just made")
 }
@@ -119,6 +124,7 @@ fn split_self_products(nodes: &mut Store, sum: &mut WeightedSum) {
             && x[0].known().is_some()
             && x[1..].chunks_exact(2).all(|pair| pair[0] == pair[1]);
         if splits {
+            charge_to(nodes, id);
             sum.constant += weight * x[0].known().unwrap_or(0.0);
             squares.extend(
                 x[1..]
@@ -202,6 +208,7 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
             .into_iter()
             .chain(order.iter().map(|&k| reference.form.terms[k].0))
             .collect();
+        charge_to(nodes, sum.terms[heaviest as usize].0);
         totals.add_bucket(nodes, &reference.scale, &atoms, 1 + own, &triangle.finish());
     }
     let mut flags = collapsed.iter();

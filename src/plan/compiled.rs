@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::{LARGEST_INPUT, Options, plan};
 use crate::graph::{self, FaultKind, Flag, Real, Result, Results};
-use crate::tape::{Outcome, Tape, Workspace};
+use crate::tape::{Outcome, Tape, Times, Workspace};
 
 /// How many tapes of a guarded function a runner keeps.
 const MOST_VARIANTS: usize = 8;
@@ -109,6 +109,11 @@ impl Runner {
     pub fn set_threads(&mut self, threads: usize) {
         self.threads = threads;
         self.variants.iter_mut().for_each(|variant| variant.tape.set_threads(threads));
+    }
+
+    /// Where the time goes in the tape that ran last, which was at `point`.
+    pub fn time_by_tag(mut self, point: &[f64]) -> Times {
+        self.variants.swap_remove(0).tape.time_by_tag(point)
     }
 
     pub fn compiled(&self) -> &Arc<Compiled> {

@@ -56,6 +56,20 @@ pub(super) struct Node {
     term_count: u32,
 }
 
+impl Node {
+    /// A site of the graph has this many here: its own, then some for what its operands need.
+    const SITES_EACH: u32 = 16;
+
+    /// The first of them. Those before the first site's belong to the roots.
+    pub fn site_for(graph_site: u32) -> u32 {
+        (graph_site + 1) * Node::SITES_EACH
+    }
+
+    pub fn graph_site(&self) -> Option<u32> {
+        (self.site / Node::SITES_EACH).checked_sub(1)
+    }
+}
+
 /// The nodes that a stage is for.
 pub(super) struct Roots {
     pub target: Option<Index>,

@@ -76,9 +76,7 @@ pub(super) fn emit(
             Batch::Rows { nodes, columns } => emitter.rows(&nodes, columns),
             Batch::Scan { nodes, inputs, rates } => emitter.scan(&nodes, &inputs, &rates),
             Batch::Scalars { in_order, by_slot } => {
-                by_slot
-                    .into_iter()
-                    .for_each(|node| emitter.slots[node as usize] = emitter.scalar_slots(1));
+                by_slot.into_iter().for_each(|node| emitter.place_scalar(node));
                 in_order.into_iter().for_each(|node| emitter.scalar(node));
             }
         }
@@ -110,6 +108,21 @@ fn push_step(instructions: &mut Vec<Instruction>, step: Step) {
 impl Emitter<'_> {
     fn one(&self) -> Slot {
         self.store.inputs() as Slot
+    }
+
+    /// Charges the slots given out from now on to the statement that this node comes from.
+    fn charge_to(&mut self, node: Index) {
+        let tag = self.dag.node(node).graph_site().map_or(0, |site| self.store.origin(site).tag());
+        if self.stage.tags.last().is_none_or(|last| last.1 != tag) {
+            self.stage.tags.push((self.free.slot, tag));
+        }
+    }
+
+    fn place_scalar(&mut self, node: Index) {
+        self.charge_to(node);
+        if self.slots[node as usize] == NONE {
+            self.slots[node as usize] = self.scalar_slots(1);
+        }
     }
 
     fn scalar_slots(&mut self, count: u32) -> Slot {
@@ -256,6 +269,7 @@ impl Emitter<'_> {
     }
 
     fn rows(&mut self, nodes: &[Index], columns: Columns) {
+        self.charge_to(nodes[0]);
         let (kind, len) = (self.dag.node(nodes[0]).kind, nodes.len() as u32);
         if let Kind::Block(_) = kind {
             return nodes.iter().for_each(|&node| self.block(node));
@@ -321,6 +335,7 @@ impl Emitter<'_> {
     }
 
     fn scan(&mut self, nodes: &[Index], inputs: &[Index], rates: &[Index]) {
+        self.charge_to(nodes[0]);
         let (inputs, rates, len) = (self.operand(inputs), self.operand(rates), nodes.len() as u32);
         let out = self.vector_slots(len);
         nodes.iter().zip(out..).for_each(|(&node, slot)| self.slots[node as usize] = slot);
@@ -403,9 +418,7 @@ impl Emitter<'_> {
         if !has_step(kind) {
             return self.rows(&[node], columns::ColumnFinder::default().find(dag, &[node]));
         }
-        if self.slots[node as usize] == NONE {
-            self.slots[node as usize] = self.scalar_slots(1);
-        }
+        self.place_scalar(node);
         self.time += 1;
         self.times[node as usize] = self.time;
         let out = self.slots[node as usize];

@@ -32,7 +32,7 @@ use partition::{Part, Partition};
 use range::Range;
 use weights::WeightedSum;
 
-use crate::graph::{Graph, Real, Store};
+use crate::graph::{Graph, Real, Store, suspended};
 use crate::tape::{Slot, Stage, Tape};
 
 /// The largest parameter, in size, that a model's tape is planned for. With it, a product of a
@@ -63,7 +63,7 @@ pub fn plan(graph: Graph, options: Options) -> Tape {
             results.target,
             flags.iter().flatten().chain(&results.outputs).copied(),
         );
-        collapse::collapse(&mut nodes, &mut target);
+        suspended(|| collapse::collapse(&mut nodes, &mut target));
     }
     let (inputs, has_gradient) = (nodes.inputs(), !target.terms.is_empty());
     let mut partition =

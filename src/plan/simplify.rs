@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::dag::{Dag, Index, Kind, NONE, Roots, Term};
+use super::dag::{Dag, Index, Kind, NONE, Node, Roots, Term};
 use super::partition::Part;
 use super::range::Range;
 use super::weights::LARGE_SHIFT;
@@ -141,7 +141,7 @@ pub(super) fn simplify(
         *surplus.entry(site).or_default() += 10 * i64::from(entry.uses.min(MOST_COPIED.0)) - 13;
     }
     for (number, (op, range)) in ops.into_iter().enumerate() {
-        this.site = sites[number].wrapping_add(1) << 4;
+        this.site = Node::site_for(sites[number]);
         let mut form = this.copy(op, &operands[range], this.entries[number].exact);
         let uses = this.entries[number].uses;
         let costs_too_much = uses > MOST_COPIED.0 || (uses > 1 && form.terms.len() > MOST_COPIED.1);

@@ -8,6 +8,7 @@ mod extent;
 mod instruction;
 mod kernels;
 mod print;
+mod timing;
 mod workspace;
 
 use std::ops::Range;
@@ -16,10 +17,14 @@ use std::sync::OnceLock;
 use extent::Extent;
 pub use instruction::*;
 use kernels::native::Code;
+pub use timing::Times;
 pub use workspace::{Outcome, Workspace};
 
 /// How many flags a tape can raise.
 pub const FLAGS: usize = 3;
+
+/// What the time spent on a value is charged to. Zero is nothing in particular.
+pub type Tag = u64;
 
 /// A part of the tape that is planned as a whole.
 #[derive(Default)]
@@ -31,6 +36,8 @@ pub struct Stage {
     pub zeroed: Vec<Range<Slot>>,
     pub reverse: Vec<Instruction>,
     pub constants: Vec<f64>,
+    /// The tag of the slots from each of these on.
+    pub tags: Vec<(Slot, Tag)>,
     /// This stage's share of the target.
     pub target: Option<Slot>,
     /// Values that raise each flag by being other than zero.

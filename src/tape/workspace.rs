@@ -6,6 +6,7 @@ use fearless_simd::Level;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use super::buffers::Buffers;
+use super::timing::{Times, time_by_tag};
 use super::{Code, FLAGS, Instruction, Slot, Tape};
 
 /// After this many runs a tape's scalar parts are compiled, which a single run would not repay.
@@ -73,6 +74,12 @@ impl Workspace {
         tape.code
             .get_or_init(|| Code::compile(&tape.shared, tape.inputs as Slot, tape.extent.slots))
             .is_some()
+    }
+
+    /// Where the time of the gradient at this point goes.
+    pub fn time_by_tag(mut self, point: &[f64]) -> Times {
+        self.run(point, true);
+        time_by_tag(&self.tape, &mut self.buffers)
     }
 
     /// Runs forward only.

@@ -135,6 +135,6 @@ const OUTPUT: &[Argument] = &[
     unavailable(value("diagnostic_file", Kind::Text, "", "positions, momenta and gradients")),
     value("refresh", COUNT, "100", "iterations between progress lines; 0 for none"),
     value("sig_figs", Kind::Integer(-1, 18), "8", "significant figures of reals; -1 for 8"),
-    unavailable(value("profile_file", Kind::Text, "profile.csv", "times of `profile` blocks")),
+    value("profile_file", Kind::Text, "profile.csv", "times of `profile` blocks"),
     unavailable(value("save_cmdstan_config", Kind::Boolean, "0", "write the arguments as JSON")),
 ];

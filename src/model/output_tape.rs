@@ -1,0 +1,236 @@
+//! The forward tape of an output row, random draws included.
+//!
+//! Each call of a generator is cut out of the trace: its arguments become outputs of the tape, and
+//! its result becomes inputs. A row runs the tape, makes the draws in the program's order, and runs
+//! it again. Where a draw needs an earlier one, there is another run between them.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::{Instance, known};
+use crate::eval::{Drawer, Shape};
+use crate::graph::{self, Fault, Flag, Graph, NodeId, Real, Results};
+use crate::infer::{Purpose, Rng, stream};
+use crate::library::{Call, Row};
+use crate::plan::{Options, plan};
+use crate::tape::{Tape, Workspace};
+use crate::value::{Type, Value};
+
+/// With more runs than this for a row, the evaluator is quicker.
+const MOST_RUNS: usize = 8;
+
+pub(super) struct OutputTape {
+    tape: Arc<Tape>,
+    /// Draws in the program's order, in lists that need no run of the tape within them.
+    waves: Vec<Vec<Draw>>,
+    /// Whether it has the generated quantities too.
+    pub complete: bool,
+    /// How many of the row's numbers it gives.
+    pub width: usize,
+}
+
+struct Draw {
+    row: &'static Row,
+    /// Their traced numbers are among the tape's outputs, in order.
+    arguments: Vec<Value>,
+    result: Type,
+    /// How many inputs the result fills.
+    width: usize,
+}
+
+/// One chain's buffers for an output tape.
+pub(super) struct OutputRunner {
+    workspace: Workspace,
+    inputs: Vec<f64>,
+    outputs: Vec<f64>,
+    arguments: Vec<Value>,
+}
+
+fn for_each_number(value: &Value, visit: &mut impl FnMut(Real)) {
+    match value {
+        Value::Tuple(parts) | Value::List(parts) => {
+            parts.iter().for_each(|part| for_each_number(part, visit))
+        }
+        _ => value.reals().iter().copied().for_each(visit),
+    }
+}
+
+fn generate(row: &Row, arguments: &[Value], result: &Type, rng: &mut Rng) -> graph::Result<Value> {
+    (row.meaning)(&mut Call {
+        arguments,
+        result,
+        parameters: 0,
+        unnormalised: false,
+        feeds_target: false,
+        optimise: true,
+        has_gradient: false,
+        rng: Some(rng),
+        jacobian: None,
+    })
+}
+
+impl OutputTape {
+    /// The tape for the most blocks that can have one: with no print, no guard, and no draw that
+    /// is only sometimes made. It does not depend on any chain's points.
+    pub fn new(instance: &Instance) -> Option<OutputTape> {
+        let has_generated = !instance.program.generated_quantities.is_empty();
+        let whole = has_generated.then(|| OutputTape::trace(instance, true)).flatten();
+        whole.or_else(|| (instance.dimension > 0).then(|| OutputTape::trace(instance, false))?)
+    }
+
+    /// What each draw gives at one point, from which the trace takes their sizes.
+    fn examples(instance: &Instance, point: &[f64]) -> Option<Vec<Value>> {
+        let examples = RefCell::new(Vec::new());
+        // Under a recorder, nothing is printed.
+        let run = graph::record(&[], &|_| {
+            let mut rng = stream(0, 0, Purpose::Output);
+            let drawer = &mut |row: &'static Row, arguments: &[Value], result: &Type| {
+                generate(row, arguments, result, &mut rng)
+                    .inspect(|value| examples.borrow_mut().push(value.clone()))
+            };
+            instance.outputs_at(&known(point), Some(drawer)).map(|_| Results::default())
+        });
+        run.ok().map(|_| examples.into_inner())
+    }
+
+    fn trace(instance: &Instance, with_generated: bool) -> Option<OutputTape> {
+        let mut point = instance.trace_point();
+        let examples =
+            if with_generated { OutputTape::examples(instance, &point)? } else { Vec::new() };
+        examples
+            .iter()
+            .for_each(|example| for_each_number(example, &mut |x| point.extend(x.known())));
+        let draws = RefCell::new(Vec::new());
+        let graph = graph::record(&point, &|inputs| {
+            let (point, drawn) = inputs.split_at(instance.dimension);
+            let (mut drawn, mut examples, mut draws) =
+                (drawn.iter(), examples.iter(), draws.borrow_mut());
+            draws.clear();
+            let mut is_regular = true;
+            let drawer: Drawer = &mut |row, arguments, result| {
+                let example = examples.next().filter(|_| graph::active().is(1.0));
+                is_regular &= example.is_some();
+                let before = drawn.len();
+                let value = example.ok_or_else(|| Fault::fatal("a draw is only sometimes made"))?;
+                let value = value.map_numbers(&mut |_| drawn.next().copied().unwrap_or(Real::NAN));
+                draws.push(Draw {
+                    row,
+                    arguments: arguments.to_vec(),
+                    result: result.clone(),
+                    width: before - drawn.len(),
+                });
+                Ok(value)
+            };
+            let mut outputs = instance.outputs_at(point, with_generated.then_some(drawer))?;
+            if !is_regular || examples.next().is_some() {
+                return Err(Fault::fatal("a draw is only sometimes made"));
+            }
+            for argument in draws.iter().flat_map(|draw| &draw.arguments) {
+                for_each_number(argument, &mut |x| outputs.extend(x.node().map(Real::from_node)));
+            }
+            Ok(Results { target: Real::ZERO, outputs })
+        });
+        let graph = graph
+            .ok()
+            .filter(|graph| !graph.prints && graph.flags[Flag::Guard as usize].is_empty())?;
+        let waves = waves(&graph, instance.dimension, draws.into_inner())?;
+        let generated: usize = instance.generated_quantities.iter().flat_map(Shape::count).sum();
+        let options =
+            Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
+        Some(OutputTape {
+            tape: Arc::new(plan(graph, options)),
+            waves,
+            complete: with_generated || instance.program.generated_quantities.is_empty(),
+            width: instance.width - if with_generated { 0 } else { generated },
+        })
+    }
+
+    pub fn runner(&self) -> OutputRunner {
+        OutputRunner {
+            workspace: Workspace::new(self.tape.clone()),
+            inputs: vec![0.0; self.tape.inputs()],
+            outputs: vec![0.0; self.tape.outputs()],
+            arguments: Vec::new(),
+        }
+    }
+
+    /// Fills the start of the row. False, with the stream as it was, if anything fails.
+    pub fn row(
+        &self,
+        runner: &mut OutputRunner,
+        point: &[f64],
+        rng: &mut Rng,
+        row: &mut [f64],
+    ) -> bool {
+        let OutputRunner { workspace, inputs, outputs, arguments } = runner;
+        inputs[..point.len()].copy_from_slice(point);
+        let (mut stream, mut next_input, mut next_output) = (rng.clone(), point.len(), self.width);
+        for wave in &self.waves {
+            // Its flags mean nothing yet, since later draws are still those of the row before.
+            workspace.evaluate(inputs, outputs);
+            for draw in wave {
+                let mut number = |x: Real| {
+                    next_output += usize::from(x.node().is_some());
+                    if x.node().is_some() { Real::new(outputs[next_output - 1]) } else { x }
+                };
+                let is_known = |argument: &Value| matches!(argument, Value::Tensor(tensor) if Real::all_known(&tensor.data).is_some());
+                arguments.clear();
+                arguments.extend(draw.arguments.iter().map(|argument| {
+                    if is_known(argument) {
+                        argument.clone()
+                    } else {
+                        argument.map_numbers(&mut number)
+                    }
+                }));
+                let Ok(value) = generate(draw.row, arguments, &draw.result, &mut stream) else {
+                    return false;
+                };
+                let (mut slots, mut width) = (inputs[next_input..][..draw.width].iter_mut(), 0);
+                for_each_number(&value, &mut |x| {
+                    slots.next().into_iter().for_each(|slot| *slot = x.known().unwrap_or(f64::NAN));
+                    width += 1;
+                });
+                if width != draw.width {
+                    return false;
+                }
+                next_input += width;
+            }
+        }
+        let passed = workspace.evaluate(inputs, outputs).flags == [false; 3];
+        if passed {
+            row[..self.width].copy_from_slice(&outputs[..self.width]);
+            *rng = stream;
+        }
+        passed
+    }
+}
+
+/// Starts a new list at each draw whose arguments depend on one in the current list.
+fn waves(graph: &Graph, dimension: usize, draws: Vec<Draw>) -> Option<Vec<Vec<Draw>>> {
+    // Per node, one more than the last input that it depends on.
+    let mut reach: Vec<NodeId> = (1..=graph.nodes.inputs() as NodeId).collect();
+    let mut operands = Vec::new();
+    for id in (graph.nodes.inputs()..graph.nodes.count()).filter(|_| !draws.is_empty()) {
+        graph.nodes.read(id as NodeId, &mut operands);
+        reach.push(
+            operands.iter().filter_map(|x| x.node()).map(|x| reach[x as usize]).max().unwrap_or(0),
+        );
+    }
+    let (mut waves, mut known_inputs, mut next_input): (Vec<Vec<Draw>>, _, _) =
+        (Vec::new(), dimension, dimension);
+    for draw in draws {
+        let mut needs = 0;
+        for argument in &draw.arguments {
+            for_each_number(argument, &mut |x| {
+                needs = x.node().map_or(needs, |x| needs.max(reach[x as usize]))
+            });
+        }
+        if waves.is_empty() || needs as usize > known_inputs {
+            known_inputs = next_input;
+            waves.push(Vec::new());
+        }
+        next_input += draw.width;
+        waves.last_mut()?.push(draw);
+    }
+    (waves.len() < MOST_RUNS).then_some(waves)
+}
