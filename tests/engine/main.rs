@@ -1,6 +1,8 @@
 //! The engine as a whole: optimised tapes against the plain one, and what the planner promises.
 
 mod generator;
+mod output;
+mod plans;
 mod random_programs;
 #[path = "../support/mod.rs"]
 mod support;
