@@ -24,7 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let model = Model::new(program, data, Options { seed, optimise: true })?;
 
     let mut density = model.density(true)?;
-    let start = model.initial_point(None, 2.0, &mut density, &mut stream(seed, 1, Purpose::Inits))?;
+    let start =
+        model.initial_point(None, 2.0, &mut density, &mut stream(seed, 1, Purpose::Inits))?;
     let rng = stream(seed, 1, Purpose::Sampler);
     let mut chain = Chain::new(&mut density, &start, &NutsSettings::default(), WARMUP, rng)?;
 

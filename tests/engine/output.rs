@@ -11,12 +11,18 @@ fn assert_same_rows(generated: &str) {
         try_rows(&model(&source, ""), &[0.3, -0.2], 40).unwrap()
     });
     assert_ne!(taped[0], taped[1]);
-    taped.concat().into_iter().zip(evaluated.concat()).for_each(|(got, wanted)| assert_close(got, wanted, 1e-12));
+    taped
+        .concat()
+        .into_iter()
+        .zip(evaluated.concat())
+        .for_each(|(got, wanted)| assert_close(got, wanted, 1e-12));
 }
 
 #[test]
 fn independent_draws() {
-    assert_same_rows("vector[9] y; for (n in 1:9) y[n] = normal_rng(u * n, s); array[3] int k = poisson_rng([1, s, 2 * s]);");
+    assert_same_rows(
+        "vector[9] y; for (n in 1:9) y[n] = normal_rng(u * n, s); array[3] int k = poisson_rng([1, s, 2 * s]);",
+    );
 }
 
 #[test]
@@ -34,13 +40,16 @@ fn a_long_chain_of_draws() {
 
 #[test]
 fn draws_that_are_only_sometimes_made() {
-    assert_same_rows("real y = 0; if (bernoulli_rng(0.5)) y = normal_rng(u, s); real z = std_normal_rng();");
+    assert_same_rows(
+        "real y = 0; if (bernoulli_rng(0.5)) y = normal_rng(u, s); real z = std_normal_rng();",
+    );
     assert_same_rows("real y = u > 5 ? normal_rng(u, s) : 0; real z = std_normal_rng();");
 }
 
 #[test]
 fn a_check_on_a_draw_still_fails() {
-    let source = "parameters { real u; } generated quantities { real<upper=2.5> y = normal_rng(u, 0.1); }";
+    let source =
+        "parameters { real u; } generated quantities { real<upper=2.5> y = normal_rng(u, 0.1); }";
     let message = try_rows(&model(source, ""), &[4.0], 1).unwrap_err();
     assert!(message.contains("2.5"), "{message}");
 }

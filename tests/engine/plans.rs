@@ -31,12 +31,15 @@ fn noise(i: usize) -> f64 {
 }
 
 fn occupancy(sites: usize) -> Model {
-    let (seen, cover) = (list(sites, |i| i % 2 * (1 + i % 3)), list(sites, |i| (i + 2) as f64 / 8.0));
+    let (seen, cover) =
+        (list(sites, |i| i % 2 * (1 + i % 3)), list(sites, |i| (i + 2) as f64 / 8.0));
     model(OCCUPANCY, &format!(r#"{{"sites": {sites}, "seen": {seen}, "cover": {cover}}}"#))
 }
 
 fn tape(model: &Model) -> Tape {
-    with_large_stack(|| plan(model.graph(&vec![0.1; model.dimension()]).unwrap(), Options::default()))
+    with_large_stack(|| {
+        plan(model.graph(&vec![0.1; model.dimension()]).unwrap(), Options::default())
+    })
 }
 
 fn forward(tape: &Tape) -> impl Iterator<Item = &Instruction> {
@@ -44,7 +47,11 @@ fn forward(tape: &Tape) -> impl Iterator<Item = &Instruction> {
 }
 
 fn scalar_steps(tape: &Tape) -> usize {
-    forward(tape).map(|instruction| if let Instruction::Steps(steps) = instruction { steps.len() } else { 0 }).sum()
+    forward(tape)
+        .map(
+            |instruction| if let Instruction::Steps(steps) = instruction { steps.len() } else { 0 },
+        )
+        .sum()
 }
 
 /// Scalar steps and constants: what a gradient must read.
@@ -64,9 +71,11 @@ fn the_tape_of_an_occupancy_model() {
 
 #[test]
 fn repeated_observations_become_weights() {
-    let source = "data { int N; array[N] int y; } parameters { real<lower=0> mu; real<lower=0> phi; }
+    let source =
+        "data { int N; array[N] int y; } parameters { real<lower=0> mu; real<lower=0> phi; }
                   model { for (n in 1:N) y[n] ~ neg_binomial_2(mu, phi); }";
-    let size_with = |n| size(&tape(&model(source, &format!(r#"{{"N": {n}, "y": {}}}"#, list(n, |i| i % 11)))));
+    let size_with =
+        |n| size(&tape(&model(source, &format!(r#"{{"N": {n}, "y": {}}}"#, list(n, |i| i % 11)))));
     assert_eq!(size_with(2000), size_with(20));
 }
 
@@ -98,33 +107,50 @@ fn a_normal_regression_does_not_grow_with_its_rows() {
 #[test]
 fn a_collapsed_regression_keeps_its_digits_far_from_zero() {
     let point = [0.3, -0.2, 0.1, 0.5, -0.5, 0.25, 0.125, 0.2];
-    let [fast, plain] = [true, false].map(|optimise| gradient(&regression(200, LIKELIHOODS[3], 1e9, optimise), &point));
+    let [fast, plain] = [true, false]
+        .map(|optimise| gradient(&regression(200, LIKELIHOODS[3], 1e9, optimise), &point));
     assert_close(fast.0, plain.0, 1e-12);
     fast.1.into_iter().zip(plain.1).for_each(|(got, wanted)| assert_close(got, wanted, 1e-11));
 }
 
 fn series(statements: &str) -> Tape {
-    let source = format!("data {{ vector[400] y; }} parameters {{ real<lower=0> a; real<lower=0> b; vector[8] u; }} model {{ {statements} }}");
+    let source = format!(
+        "data {{ vector[400] y; }} parameters {{ real<lower=0> a; real<lower=0> b; vector[8] u; }} model {{ {statements} }}"
+    );
     tape(&model(&source, &format!(r#"{{"y": {}}}"#, list(400, noise))))
 }
 
 #[test]
 fn a_linear_recurrence_is_a_scan_with_its_functions_in_batches() {
-    let tape = series("vector[400] s; s[1] = 1; for (t in 2:400) s[t] = sqrt(a + square(y[t - 1] - u[1]) + b * square(s[t - 1])); y ~ normal(0, s);");
-    assert!(forward(&tape).any(|instruction| matches!(instruction, Instruction::Scan { len: 399, .. })), "{tape}");
+    let tape = series(
+        "vector[400] s; s[1] = 1; for (t in 2:400) s[t] = sqrt(a + square(y[t - 1] - u[1]) + b * square(s[t - 1])); y ~ normal(0, s);",
+    );
+    assert!(
+        forward(&tape).any(|instruction| matches!(instruction, Instruction::Scan { len: 399, .. })),
+        "{tape}"
+    );
     assert!(scalar_steps(&tape) < 20, "{tape}");
 }
 
 #[test]
 fn independent_recurrences_are_lanes() {
-    let tape = series("for (j in 1:8) { real x = u[j]; for (t in 1:50) x = tanh(a * x + y[50 * j - t + 1]); target += x; }");
-    assert_eq!(forward(&tape).filter(|instruction| matches!(instruction, Instruction::Map { len: 8, .. })).count(), 50);
+    let tape = series(
+        "for (j in 1:8) { real x = u[j]; for (t in 1:50) x = tanh(a * x + y[50 * j - t + 1]); target += x; }",
+    );
+    assert_eq!(
+        forward(&tape)
+            .filter(|instruction| matches!(instruction, Instruction::Map { len: 8, .. }))
+            .count(),
+        50
+    );
 }
 
 #[test]
 fn checks_that_cannot_fail_are_left_out() {
     let flag = |bound: &str| {
-        let source = format!("parameters {{ real u; }} transformed parameters {{ real<lower=0, upper={bound}> p = square(inv_logit(u)); }} model {{ u ~ std_normal(); }}");
+        let source = format!(
+            "parameters {{ real u; }} transformed parameters {{ real<lower=0, upper={bound}> p = square(inv_logit(u)); }} model {{ u ~ std_normal(); }}"
+        );
         tape(&model(&source, "")).stages().any(|stage| stage.flags[0].is_some())
     };
     assert!(!flag("1"));
@@ -133,7 +159,13 @@ fn checks_that_cannot_fail_are_left_out() {
 
 #[test]
 fn no_rewrite_hides_a_nan_or_an_infinity() {
-    let at_800 = |term: &str| gradient(&model(&format!("parameters {{ real u; }} model {{ target += -1 + {term}; }}"), ""), &[800.0]).0;
+    let at_800 = |term: &str| {
+        gradient(
+            &model(&format!("parameters {{ real u; }} model {{ target += -1 + {term}; }}"), ""),
+            &[800.0],
+        )
+        .0
+    };
     for term in ["exp(u) - exp(u)", "0 * exp(u)", "sin(0 * exp(u))", "square(sqrt(-u))"] {
         assert!(at_800(term).is_nan(), "{term}");
     }
@@ -144,7 +176,10 @@ fn no_rewrite_hides_a_nan_or_an_infinity() {
 
 #[test]
 fn a_long_loop_is_cut_into_tiles_that_share_their_slots() {
-    let tape = tape(&model("parameters { real u; } model { for (n in 1:200000) target += log1p_exp(u * sin(n) + 1); }", ""));
+    let tape = tape(&model(
+        "parameters { real u; } model { for (n in 1:200000) target += log1p_exp(u * sin(n) + 1); }",
+        "",
+    ));
     assert!(tape.stages().count() > 8);
     let last_slot = tape.stages().flat_map(|stage| stage.target).max().unwrap();
     assert!(last_slot < 100_000, "{last_slot}");
@@ -153,8 +188,12 @@ fn a_long_loop_is_cut_into_tiles_that_share_their_slots() {
 #[test]
 fn derivatives_as_nodes_give_a_hessian() {
     let function = |x: &[Real]| {
-        let value = (x[0] * x[1]).exp() + x[0].gt(0.0).select(x[0].log() * x[1].square(), (-x[0]).sqrt());
-        let outputs = graph::gradient(value, x).into_iter().flat_map(|slope| graph::gradient(slope, x)).collect();
+        let value =
+            (x[0] * x[1]).exp() + x[0].gt(0.0).select(x[0].log() * x[1].square(), (-x[0]).sqrt());
+        let outputs = graph::gradient(value, x)
+            .into_iter()
+            .flat_map(|slope| graph::gradient(slope, x))
+            .collect();
         Ok(Results { target: Real::ZERO, outputs })
     };
     let (x, y, mut hessian) = (0.7_f64, -0.4_f64, [0.0; 4]);
@@ -177,7 +216,8 @@ fn costs_are_charged_to_the_lines_and_profiles_that_do_the_work() {
           target += sin(u);
         }";
     let costs = with_large_stack(|| model(source, "").costs(&[0.3; 100]).unwrap());
-    let mut lines: Vec<usize> = costs.lines.iter().filter_map(|line| Some(line.place.as_ref()?.1)).collect();
+    let mut lines: Vec<usize> =
+        costs.lines.iter().filter_map(|line| Some(line.place.as_ref()?.1)).collect();
     lines.sort_unstable();
     assert_eq!(lines, [4, 7]);
     let [outer, inner, idle] = &costs.profiles[..] else { panic!("there are three profiles") };

@@ -72,21 +72,15 @@ pub fn free_cov_matrix(name: Name, y: &Matrix, out: &mut Vec<Real>) -> Result<()
 
 /// The factor with partial correlations `z = tanh(x)`: `L[i, j]` is `z[i, j]` times the length that
 /// the row has left, the product of `sqrt(1 - z²)` over the places before. `log |J|` gains
-/// `(1 + later(i, j) / 2) log(1 - z²)`.
-fn from_partial_correlations(
-    free: &[Real],
-    size: usize,
-    places: impl Iterator<Item = (usize, usize)>,
-    jacobian: &mut Jacobian,
-    later: impl Fn(usize, usize) -> usize,
-) -> Vec<Real> {
+/// `(1 + (size - j - 2) / 2) log(1 - z²)`.
+fn from_partial_correlations(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Vec<Real> {
     let mut factor = vec![Real::ZERO; size * size];
     // The diagonal holds the length that is left.
     factor.iter_mut().step_by(size + 1).for_each(|left| *left = Real::ONE);
-    for ((i, j), x) in places.zip(free) {
+    for ((i, j), x) in below_by_columns(size).zip(free) {
         let z = x.tanh();
         let unexplained = 1.0 - z.square();
-        jacobian.add(1.0 + 0.5 * later(i, j) as f64, || unexplained.log());
+        jacobian.add(1.0 + 0.5 * (size - j - 2) as f64, || unexplained.log());
         factor[i + j * size] = z * factor[i + i * size];
         factor[i + i * size] *= unexplained.sqrt();
     }
@@ -113,8 +107,25 @@ fn to_partial_correlations(
     Ok(())
 }
 
+/// `L[i, j]` is `tanh(x)` times the length that the row has left, `sqrt(1 - s)`, where `s` is the
+/// sum of the squares before it.
+///
+/// That difference cancels in long rows, where a product of `1 - tanh²` would not. It is kept
+/// because it is Stan's, and the two give visibly different densities there.
 pub fn cholesky_corr(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Vec<Real> {
-    from_partial_correlations(free, size, below_by_rows(size), jacobian, |i, j| i - j - 1)
+    let (mut factor, mut free) = (vec![Real::ZERO; size * size], free.iter());
+    for i in 0..size {
+        let mut squares = Real::ZERO;
+        for (j, x) in free.by_ref().take(i).enumerate() {
+            let (z, left) = (x.tanh(), 1.0 - squares);
+            jacobian.add(1.0, || (1.0 - z.square()).log());
+            jacobian.add(0.5, || left.log());
+            factor[i + j * size] = z * left.sqrt();
+            squares += factor[i + j * size].square();
+        }
+        factor[i + i * size] = (1.0 - squares).sqrt();
+    }
+    factor
 }
 
 pub fn free_cholesky_corr(name: Name, y: &[Real], size: usize, out: &mut Vec<Real>) -> Result<()> {
@@ -122,8 +133,7 @@ pub fn free_cholesky_corr(name: Name, y: &[Real], size: usize, out: &mut Vec<Rea
 }
 
 pub fn corr_matrix(free: &[Real], size: usize, jacobian: &mut Jacobian) -> Result<Vec<Real>> {
-    let later = |_, j| size - j - 2;
-    let factor = from_partial_correlations(free, size, below_by_columns(size), jacobian, later);
+    let factor = from_partial_correlations(free, size, jacobian);
     let mut product = Matrix::new(size, size, factor).times_own_transpose()?.into_reals();
     product.iter_mut().step_by(size + 1).for_each(|diagonal| *diagonal = Real::ONE);
     Ok(product)
