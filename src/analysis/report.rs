@@ -23,18 +23,19 @@ pub struct Report {
 }
 
 impl Report {
-    /// Each chain holds rows with one value for each of `names`, which are as in a Stan CSV file.
-    pub fn new(names: &[&str], chains: &[&[f64]], threads: usize) -> Self {
-        let width = names.len().max(1);
+    /// Each chain holds rows with the value of each of `names` at its entry of `places`, so that
+    /// equal columns are held and summarised once. The names are as in a Stan CSV file.
+    pub fn new(names: &[&str], places: &[usize], chains: &[&[f64]], threads: usize) -> Self {
+        let width = places.iter().max().map_or(1, |last| last + 1);
         let column = |wanted: &str| -> Vec<f64> {
-            let index = names.iter().position(|&name| name == wanted);
+            let index = names.iter().position(|&name| name == wanted).map(|name| places[name]);
             let rows = chains.iter().flat_map(|chain| chain.chunks_exact(width));
             rows.filter_map(|row| Some(row[index?])).collect()
         };
-        let summaries = summarise(chains, names.len(), &[0.05, 0.5, 0.95], threads);
-        let rows = (names.iter().zip(summaries))
+        let summaries = summarise(chains, width, &[0.05, 0.5, 0.95], threads);
+        let rows = (names.iter().zip(places))
             .filter(|&(&name, _)| name == "lp__" || !name.ends_with("__"))
-            .map(|(name, summary)| (bracketed(name), summary));
+            .map(|(name, &place)| (bracketed(name), summaries[place].clone()));
         Self {
             rows: rows.collect(),
             chains: chains.len(),
@@ -201,7 +202,12 @@ mod tests {
             change(draw, row);
         }
         let chains: Vec<&[f64]> = values.chunks(1000 * names.len()).collect();
-        Report::new(&names.iter().map(String::as_str).collect::<Vec<_>>(), &chains, 1)
+        Report::new(
+            &names.iter().map(String::as_str).collect::<Vec<_>>(),
+            &(0..names.len()).collect::<Vec<_>>(),
+            &chains,
+            1,
+        )
     }
 
     fn first_words(table: &str) -> Vec<&str> {

@@ -91,9 +91,12 @@ impl Arguments {
         let kept =
             self.columns_to_keep(&columns.iter().map(|column| &*column.name).collect::<Vec<_>>())?;
 
+        let (stored, places) = distinct(&kept, columns.len(), &loaded.model.originals());
+
         let folder = self.claim_folder()?;
-        let draws =
-            self.sample(&mut loaded, config, &settings, &folder.path, &kept).inspect_err(|_| {
+        let draws = self
+            .sample(&mut loaded, config, &settings, &folder.path, &stored)
+            .inspect_err(|_| {
                 if folder.is_new {
                     // This fails, as it should, if any draws were written.
                     let _ = fs::remove_dir(&folder.path);
@@ -104,7 +107,7 @@ impl Arguments {
         let names: Vec<&str> = kept.iter().map(|&index| &*columns[index].name).collect();
         let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
         let seconds = began.elapsed().as_secs_f64();
-        let report = Report::new(&names, &draws, settings.threads);
+        let report = Report::new(&names, &places, &draws, settings.threads);
         let shown = console::result(&format!(
             "{} {} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
             self.chains,
@@ -217,6 +220,22 @@ impl Arguments {
 
 fn chain_file(folder: &Path, id: u32) -> PathBuf {
     folder.join(format!("chain_{id}.csv"))
+}
+
+/// Those of the kept columns that need storing, and the place among them of each kept one.
+/// The model's columns, which `originals` describes, are the last of the `width`.
+fn distinct(kept: &[usize], width: usize, originals: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let leading = width - originals.len();
+    let (mut stored, mut place_of) = (Vec::new(), vec![None; width]);
+    let place = |&column: &usize| {
+        let original = column.checked_sub(leading).map_or(column, |own| leading + originals[own]);
+        *place_of[original].get_or_insert_with(|| {
+            stored.push(original);
+            stored.len() - 1
+        })
+    };
+    let places = kept.iter().map(place).collect();
+    (stored, places)
 }
 
 /// The folder that a fit is written to.

@@ -28,8 +28,12 @@ fn tag(hash: u64) -> u32 {
 }
 
 impl Interner {
-    pub fn new() -> Interner {
-        Interner { entries: vec![Entry::default(); 256], occupied: 0 }
+    /// With room for about this many nodes.
+    pub fn for_about(nodes: usize) -> Interner {
+        Interner {
+            entries: vec![Entry::default(); (3 * nodes / 2).next_power_of_two().max(256)],
+            occupied: 0,
+        }
     }
 
     #[inline]

@@ -173,7 +173,7 @@ fn attempt(
         RECORDER.set(Some(Box::new(Recorder {
             nodes: Store::new(point.len()),
             control: Control::new(point, by_guard),
-            interner: Interner::new(),
+            interner: Interner::for_about(0),
             block_numbers: FxHashMap::default(),
             scratch: Vec::new(),
             prints: false,

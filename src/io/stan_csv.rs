@@ -49,8 +49,14 @@ impl CsvWriter {
     /// Adds one value for each column.
     pub fn row(&mut self, values: &[f64]) -> Result<(), String> {
         debug_assert_eq!(values.len(), self.integer.len());
+        // Neighbours are often equal, as in a linear predictor with few distinct rows.
+        let (mut last, mut last_start) = (None, 0);
         for (&value, &integer) in values.iter().zip(&self.integer) {
-            if integer {
+            let start = self.text.len();
+            let before = std::mem::replace(&mut last_start, start);
+            if last.replace((value.to_bits(), integer)) == last {
+                self.text.extend_from_within(before..start - 1);
+            } else if integer {
                 push_integer(&mut self.text, value);
             } else {
                 push_real(&mut self.text, value, self.precision);

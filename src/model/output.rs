@@ -5,6 +5,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use super::output_tape::{OutputRunner, OutputTape};
 use super::{Error, Instance, Model, known};
 use crate::eval::{Drawer, Evaluator, Shape, flatten};
@@ -24,6 +26,23 @@ pub struct Writer {
 }
 
 impl Model {
+    /// For each column, the first that is sure to equal it in every row: most often, itself.
+    pub fn originals(&self) -> Vec<usize> {
+        let slots = self
+            .output
+            .get_or_init(|| OutputTape::new(&self.instance))
+            .as_ref()
+            .map_or(&[][..], OutputTape::slots);
+        // Generated quantities may fail, and be NaN, where the others do not.
+        let first_generated = self.instance.width - self.instance.generated_width();
+        let mut first_with = FxHashMap::default();
+        let original = |column: usize| match slots.get(column) {
+            Some(slot) => *first_with.entry((slot, column >= first_generated)).or_insert(column),
+            None => column,
+        };
+        (0..self.instance.width).map(original).collect()
+    }
+
     pub fn writer(&self) -> Result<Writer, Error> {
         Ok(Writer {
             instance: self.instance.clone(),
@@ -70,6 +89,10 @@ impl Writer {
 }
 
 impl Instance {
+    pub(super) fn generated_width(&self) -> usize {
+        self.generated_quantities.iter().flat_map(Shape::count).sum()
+    }
+
     /// The numbers of a row. It has the generated quantities if there is something to draw with.
     pub(super) fn outputs_at(
         &self,

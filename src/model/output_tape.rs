@@ -8,12 +8,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::{Instance, known};
-use crate::eval::{Drawer, Shape};
+use crate::eval::Drawer;
 use crate::graph::{self, Fault, Flag, Graph, NodeId, Real, Results};
 use crate::infer::{Purpose, Rng, stream};
 use crate::library::{Call, Row};
 use crate::plan::{Options, plan};
-use crate::tape::{Tape, Workspace};
+use crate::tape::{Slot, Tape, Workspace};
 use crate::value::{Type, Value};
 
 /// With more runs than this for a row, the evaluator is quicker.
@@ -134,22 +134,26 @@ impl OutputTape {
             .ok()
             .filter(|graph| !graph.prints && graph.flags[Flag::Guard as usize].is_empty())?;
         let waves = waves(&graph, instance.dimension, draws.into_inner())?;
-        let generated: usize = instance.generated_quantities.iter().flat_map(Shape::count).sum();
         let options =
             Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
         Some(OutputTape {
             tape: Arc::new(plan(graph, options)),
             waves,
             complete: with_generated || instance.program.generated_quantities.is_empty(),
-            width: instance.width - if with_generated { 0 } else { generated },
+            width: instance.width - if with_generated { 0 } else { instance.generated_width() },
         })
+    }
+
+    /// Where the tape leaves each of the row's numbers.
+    pub fn slots(&self) -> &[Slot] {
+        &self.tape.outputs()[..self.width]
     }
 
     pub fn runner(&self) -> OutputRunner {
         OutputRunner {
             workspace: Workspace::new(self.tape.clone()),
             inputs: vec![0.0; self.tape.inputs()],
-            outputs: vec![0.0; self.tape.outputs()],
+            outputs: vec![0.0; self.tape.outputs().len()],
             arguments: Vec::new(),
         }
     }

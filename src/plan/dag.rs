@@ -90,8 +90,13 @@ pub(super) struct Dag {
 }
 
 impl Dag {
-    pub fn new() -> Dag {
-        Dag { nodes: Vec::new(), terms: Vec::new(), interner: Interner::new() }
+    /// With room for about this many nodes.
+    pub fn for_about(nodes: usize) -> Dag {
+        Dag {
+            nodes: Vec::with_capacity(nodes),
+            terms: Vec::with_capacity(2 * nodes),
+            interner: Interner::for_about(nodes),
+        }
     }
 
     pub fn len(&self) -> usize {

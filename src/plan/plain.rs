@@ -41,7 +41,8 @@ pub(super) fn copy(
     part: &Part,
     import: impl Fn(Real) -> (Slot, Range),
 ) -> (Dag, Roots) {
-    let mut copier = Copier { dag: Dag::new(), copies: FxHashMap::default(), import };
+    let mut copier =
+        Copier { dag: Dag::for_about(part.nodes.len()), copies: FxHashMap::default(), import };
     let mut operands = Vec::new();
     for &id in &part.nodes {
         let op = nodes.read(id, &mut operands);

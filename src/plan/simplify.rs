@@ -62,6 +62,30 @@ struct Entry {
     exact: bool,
 }
 
+/// Each node's entry, from 1, or zero if it has none. A huge graph cannot afford a table of them all.
+enum Numbers {
+    Table(Vec<u32>),
+    Map(FxHashMap<NodeId, u32>),
+}
+
+impl Numbers {
+    fn new(count: usize) -> Numbers {
+        if count <= 1 << 21 {
+            Numbers::Table(vec![0; count])
+        } else {
+            Numbers::Map(FxHashMap::default())
+        }
+    }
+
+    #[inline]
+    fn of(&mut self, id: NodeId) -> &mut u32 {
+        match self {
+            Numbers::Table(table) => &mut table[id as usize],
+            Numbers::Map(map) => map.entry(id).or_default(),
+        }
+    }
+}
+
 struct Simplifier {
     dag: Dag,
     entries: Vec<Entry>,
@@ -77,21 +101,24 @@ pub(super) fn simplify(
     import: impl Fn(Real) -> (Slot, Range),
 ) -> (Dag, Roots) {
     let mut this = Simplifier {
-        dag: Dag::new(),
+        dag: Dag::for_about(part.nodes.len()),
         entries: vec![Entry::default(); part.nodes.len()],
         site: 0,
         positions: Vec::new(),
     };
-    let mut numbers: FxHashMap<NodeId, u32> = part.nodes.iter().copied().zip(0..).collect();
+    let mut numbers = Numbers::new(nodes.count());
+    part.nodes.iter().zip(1..).for_each(|(&id, number)| *numbers.of(id) = number);
     // Counts a use, and swaps the node's id for the number of its entry.
     let mut local = |this: &mut Simplifier, x: Real| {
         let Some(id) = x.node() else { return x };
-        let number = *numbers.entry(id).or_insert_with(|| {
+        let number = numbers.of(id);
+        if *number == 0 {
             let (slot, range) = import(x);
             let form = Form::term(1.0, this.dag.add(Kind::Import(slot), 0, 0.0, &[], range), NONE);
             this.entries.push(Entry { form, ..Entry::default() });
-            this.entries.len() as u32 - 1
-        });
+            *number = this.entries.len() as u32;
+        }
+        let number = *number - 1;
         this.entries[number as usize].uses += 1;
         Real::from_node(number)
     };
@@ -104,7 +131,7 @@ pub(super) fn simplify(
         if op == Op::Output {
             operands.push(Real::new(f64::from(id - read[0].node().unwrap_or(0) - 1)));
         }
-        ops.push((op, start..operands.len()));
+        ops.push((op, start as u32..operands.len() as u32));
     }
     let target: Vec<_> = part
         .target
@@ -128,7 +155,7 @@ pub(super) fn simplify(
             _ => false,
         };
         if passes_on {
-            operands[range.clone()]
+            operands[range.start as usize..range.end as usize]
                 .iter()
                 .filter_map(|x| x.node())
                 .for_each(|x| this.entries[x as usize].exact = true);
@@ -142,7 +169,11 @@ pub(super) fn simplify(
     }
     for (number, (op, range)) in ops.into_iter().enumerate() {
         this.site = Node::site_for(sites[number]);
-        let mut form = this.copy(op, &operands[range], this.entries[number].exact);
+        let mut form = this.copy(
+            op,
+            &operands[range.start as usize..range.end as usize],
+            this.entries[number].exact,
+        );
         let uses = this.entries[number].uses;
         let costs_too_much = uses > MOST_COPIED.0 || (uses > 1 && form.terms.len() > MOST_COPIED.1);
         if !form.is_affine() && (costs_too_much || surplus[&sites[number]] > 0) {

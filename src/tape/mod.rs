@@ -92,8 +92,8 @@ impl Tape {
         self.inputs
     }
 
-    pub fn outputs(&self) -> usize {
-        self.outputs.len()
+    pub fn outputs(&self) -> &[Slot] {
+        &self.outputs
     }
 
     /// The shared stages, then the tiles.
