@@ -20,8 +20,8 @@ pub mod solvers;
 mod student_t;
 #[cfg(test)]
 mod tests;
-mod von_mises;
 mod triangle;
+mod von_mises;
 mod wide;
 mod wiener;
 
@@ -42,8 +42,8 @@ pub use mills::log_mills_step;
 pub use normal::{erf, erfc, inv_erfc, inv_phi, log_phi, phi, std_normal_log_qf};
 pub use owen::{owens_t, skew_normal_log_cdf};
 pub use student_t::student_t_log_cdf;
-pub use von_mises::von_mises_log_cdf;
 pub use triangle::Triangle;
+pub use von_mises::von_mises_log_cdf;
 pub use wide::Wide;
 pub(crate) use wide::with_simd;
 pub use wiener::{Passage, wiener};

@@ -10,6 +10,8 @@ mod rules;
 pub mod special;
 
 pub use block::{Block, BlockState};
-pub use primitive::{Binary, BinaryUser, MOST_OPERANDS, Primitive, Unary, UnaryUser, outside, select};
+pub use primitive::{
+    Binary, BinaryUser, MOST_OPERANDS, Primitive, Unary, UnaryUser, outside, select,
+};
 pub use rules::Formula;
 pub use special::{Derivative, Special};

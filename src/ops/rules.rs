@@ -103,9 +103,10 @@ fn binary_rule<F: Formula>(op: Binary, first: bool, a: F, b: F, y: F) -> F {
         Binary::LogRisingFactorial if first => digamma(a + b) - digamma(a),
         Binary::LogRisingFactorial => digamma(a + b),
         Binary::Lbeta => digamma(own) - digamma(a + b),
-        Binary::StudentLogCdf => {
-            F::apply(Primitive::Special(special::STUDENT_T_LOG_CDF.itself().by(usize::from(!first))), &[a, b])
-        }
+        Binary::StudentLogCdf => F::apply(
+            Primitive::Special(special::STUDENT_T_LOG_CDF.itself().by(usize::from(!first))),
+            &[a, b],
+        ),
         Binary::Max | Binary::Min if first => binary(Binary::Equal, y, a),
         Binary::Max | Binary::Min => one - binary(Binary::Equal, y, a),
         Binary::Atan2 => (if first { b } else { -a }) / (a * a + b * b),

@@ -5,9 +5,9 @@
 
 mod assign;
 mod bindings;
+mod complex;
 mod index;
 mod print;
-mod complex;
 mod tensor;
 mod types;
 

@@ -21,6 +21,9 @@ pub fn parse(words: &[String]) -> Result<Values> {
             None if methods().any(|method| method == word) => ("method", Some(word.as_str())),
             None => (word.as_str(), None),
         };
+        if name == "opencl" {
+            return Err("`opencl`: stannic runs on the processor alone, with no OpenCL".into());
+        }
         let argument = loop {
             let Some((_, members)) = scopes.last() else { return Err(misplaced(name)) };
             match find(members, name) {

@@ -1,7 +1,7 @@
 //! Gives the batches their slots, and writes the forward instructions.
-//!
-//! A batch runs across its columns, as vectors, or else row by row, whichever an estimate of the
-//! time says: a few rows that need gathers are quicker as scalar steps.
+
+mod cost;
+mod sums;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,32 +9,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Free;
-use super::columns::{self, Columns, compact};
-use super::dag::{self, Dag, Index, Kind, NONE, Roots};
-use super::runs::{Stretch, first_run, runs, stretches};
+use super::columns::{ColumnFinder, Columns};
+use super::dag::{Dag, Index, Kind, NONE, Roots};
+use super::runs::{first_run, runs};
 use super::schedule::{Batch, has_step};
 use crate::graph::Store;
-use crate::ops::{Binary, Primitive, Unary};
-use crate::tape::{
-    BlockCall, Column, Factors, Instruction, Mode, Operand, PADDING, Product, Slot, Space, Stage,
-    Step, Term, padded,
-};
-
-/// Rough times, forward and reverse together, in tenths of a nanosecond.
-mod cost {
-    pub const INSTRUCTION: usize = 70;
-    pub const COLUMN: usize = 35;
-    pub const VECTOR_ROW: usize = 3;
-    pub const GATHERED_ROW: usize = 9;
-    pub const SCALAR_TERM: usize = 22;
-    /// In a stage that is small enough to be compiled.
-    pub const COMPILED_TERM: usize = 8;
-    pub const MOST_COMPILED_NODES: usize = 3000;
-    pub const LOOSE_TERM: usize = 16;
-    pub const SCALAR_FUNCTION: usize = 120;
-    /// A run of a gather, in gathered rows.
-    pub const ROWS_PER_RUN: usize = 6;
-}
+use crate::ops::Primitive;
+use crate::tape::{BlockCall, Instruction, Operand, PADDING, Slot, Stage, Step, padded};
 
 struct Emitter<'a> {
     store: &'a Store,
@@ -215,59 +196,6 @@ impl Emitter<'_> {
         }
     }
 
-    fn term_cost(&self) -> usize {
-        if self.dag.len() <= cost::MOST_COMPILED_NODES {
-            cost::COMPILED_TERM
-        } else {
-            cost::SCALAR_TERM
-        }
-    }
-
-    /// The fewest terms that repay an instruction.
-    fn fewest_terms(&self) -> usize {
-        2 * cost::INSTRUCTION / self.term_cost()
-    }
-
-    fn is_quicker_as_vectors(&mut self, nodes: &[Index], columns: &Columns) -> bool {
-        let len = nodes.len();
-        let mut as_vectors =
-            cost::INSTRUCTION + columns.full.len() * (cost::COLUMN + len * cost::VECTOR_ROW);
-        as_vectors += columns.rest.len() * cost::LOOSE_TERM;
-        for factors in columns.full.iter().flat_map(|column| [&column.a, &column.b]) {
-            if factors.len() > 1 && !self.all_constant(factors) {
-                let sources = self.slots_of(factors);
-                as_vectors += if self.in_place(&sources).is_none() {
-                    cost::INSTRUCTION + len * cost::GATHERED_ROW
-                } else {
-                    0
-                };
-            }
-        }
-        let terms: usize = nodes.iter().map(|&node| self.dag.terms(node).len()).sum();
-        let as_scalars = match self.dag.node(nodes[0]).kind {
-            Kind::Sum if terms < 8 * len => terms * self.term_cost(),
-            Kind::Sum if as_vectors > terms * 2 * cost::VECTOR_ROW => {
-                let row_cost = |&node: &Index| {
-                    let terms = self.terms(0, node);
-                    let (stretches, singles) =
-                        stretches(&terms, false, self.one(), self.fewest_terms());
-                    stretches.len() * 2 * cost::COLUMN
-                        + terms.len() * cost::VECTOR_ROW
-                        + singles.len() * self.term_cost()
-                };
-                nodes.iter().map(row_cost).sum()
-            }
-            Kind::Sum | Kind::Primitive(Primitive::Select | Primitive::Outside) => {
-                terms * cost::SCALAR_TERM
-            }
-            Kind::Primitive(
-                Primitive::Unary(Unary::Inv | Unary::Sqrt) | Primitive::Binary(Binary::Divide),
-            ) => 2 * len * cost::SCALAR_TERM,
-            _ => (len - 1) * cost::SCALAR_FUNCTION,
-        };
-        as_vectors < as_scalars
-    }
-
     fn rows(&mut self, nodes: &[Index], columns: Columns) {
         self.charge_to(nodes[0]);
         let (kind, len) = (self.dag.node(nodes[0]).kind, nodes.len() as u32);
@@ -348,75 +276,10 @@ impl Emitter<'_> {
         self.stage.forward.push(Instruction::LogSumExpAlong { out, len, input, partials });
     }
 
-    fn combine(&mut self, out: Slot, nodes: &[Index], columns: Columns) {
-        let shift =
-            self.constants(&compact(nodes.iter().map(|&node| self.dag.node(node).shift).collect()));
-        let column = |column: columns::Column| Column {
-            weight: self.constants(&column.weights),
-            a: self.operand(&column.a),
-            b: (!column.b.is_empty()).then(|| self.operand(&column.b)),
-        };
-        let full = columns.full.into_iter().map(column).collect();
-        self.stage.forward.push(Instruction::Combine {
-            out,
-            len: nodes.len() as u32,
-            shift,
-            columns: full,
-        });
-        let rest: Vec<Term> =
-            columns.rest.into_iter().map(|(row, term)| self.term(out + row, term)).collect();
-        let (stretches, singles) = stretches(&rest, true, self.one(), self.fewest_terms());
-        stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Add));
-        if !singles.is_empty() {
-            self.stage.forward.push(Instruction::Terms(singles));
-        }
-    }
-
-    fn term(&mut self, to: Slot, term: dag::Term) -> Term {
-        Term {
-            to,
-            a: self.slot(term.a),
-            b: if term.b == NONE { self.one() } else { self.slot(term.b) },
-            weight: term.weight,
-        }
-    }
-
-    /// A sum's terms. Those of a long one are ordered so that stretches show.
-    fn terms(&mut self, to: Slot, node: Index) -> Vec<Term> {
-        let dag = self.dag;
-        let site = |factor: Index| if factor == NONE { NONE } else { dag.node(factor).site };
-        let mut terms: Vec<_> = dag
-            .terms(node)
-            .iter()
-            .map(|&term| ((site(term.a), site(term.b)), self.term(to, term)))
-            .collect();
-        terms.sort_by_key(|&(sites, term)| (sites, term.a == term.b, term.a, term.b));
-        terms.into_iter().map(|(_, term)| term).collect()
-    }
-
-    fn stretch(&mut self, Stretch { to, a, b, weights, has_gaps }: Stretch, mode: Mode) {
-        let (to, len) = (Space::Values.at(to), weights.len() as u32);
-        let mut factors = match &compact(weights)[..] {
-            &[weight] => Factors::new(weight),
-            weights => Factors::new(1.0).times(Space::Constants, self.constants(weights)),
-        };
-        factors = factors.times(Space::Values, a);
-        if b != Operand::same(self.one()) {
-            factors = factors.times(Space::Values, b);
-        }
-        self.stage.forward.push(Instruction::Product(Product {
-            to,
-            mode,
-            len,
-            factors,
-            masked: has_gaps,
-        }));
-    }
-
     fn scalar(&mut self, node: Index) {
         let (dag, kind) = (self.dag, self.dag.node(node).kind);
         if !has_step(kind) {
-            return self.rows(&[node], columns::ColumnFinder::default().find(dag, &[node]));
+            return self.rows(&[node], ColumnFinder::default().find(dag, &[node]));
         }
         self.place_scalar(node);
         self.time += 1;
@@ -436,48 +299,5 @@ impl Emitter<'_> {
             Primitive::Outside | Primitive::Special(_) => Step::Outside { out, operands },
         };
         push_step(&mut self.stage.forward, step);
-    }
-
-    fn sum(&mut self, out: Slot, node: Index) {
-        // Adding -0 changes nothing at all, so compiled code may leave it out.
-        let (shift, one) = (-(0.0 - self.dag.node(node).shift), self.one());
-        let (stretches, singles) = if self.dag.terms(node).len() < 8 {
-            // What was computed last goes last, so that a recurrence waits for the least.
-            let time = |factor: Index| self.times.get(factor as usize).copied().unwrap_or(0);
-            let in_order = |&term: &dag::Term| {
-                if term.b != NONE && time(term.a) > time(term.b) {
-                    dag::Term { a: term.b, b: term.a, ..term }
-                } else {
-                    term
-                }
-            };
-            let mut terms: Vec<dag::Term> = self.dag.terms(node).iter().map(in_order).collect();
-            terms.sort_by_key(|term| time(term.a).max(time(term.b)));
-            (Vec::new(), terms.into_iter().map(|term| self.term(out, term)).collect())
-        } else {
-            stretches(&self.terms(out, node), false, one, self.fewest_terms())
-        };
-        let (first, rest) = match singles[..] {
-            [] => (Step::Constant { out, value: shift + 0.0 }, 0),
-            [x, y, ..] if shift == 0.0 && (x.b, y.b) == (one, one) => {
-                (Step::Pair { out, a: x.a, b: y.a, weights: [x.weight, y.weight] }, 2)
-            }
-            [Term { a, b, weight, .. }, ..] if b == one => {
-                (Step::Affine { out, a, weight, shift }, 1)
-            }
-            [Term { a, b, weight, .. }, ..] => (Step::Product { out, a, b, weight, shift }, 1),
-        };
-        push_step(&mut self.stage.forward, first);
-        for &Term { a, b, weight, .. } in &singles[rest..] {
-            push_step(
-                &mut self.stage.forward,
-                if b == one {
-                    Step::AddTerm { out, a, weight }
-                } else {
-                    Step::AddProduct { out, a, b, weight }
-                },
-            );
-        }
-        stretches.into_iter().for_each(|stretch| self.stretch(stretch, Mode::Total));
     }
 }
