@@ -30,6 +30,7 @@ fn each_fault_names_its_file_or_argument() {
         ("bench m.stan --data d.json --points points.json", &["points.json", "3 values", "has 2"]),
         ("sample m.stan --chains 0", &["--chains"]),
         ("sample m.stan --adapt-delta 1.5", &["--adapt-delta", "1.5"]),
+        ("run m.stan sample opencl platform=0", &["OpenCL"]),
         ("explain m.stan --stage nothing", &["nothing", "graph"]),
     ] {
         let message = folder.fail(line);

@@ -24,14 +24,32 @@ fn includes_are_found_on_the_include_path_and_count_as_inputs() {
 fn explain_prints_each_stage_and_needs_data_only_for_the_last_two() {
     let folder = Folder::new();
     let explain = |options: &str| folder.succeed(&format!("explain m.stan {options}")).0;
-    let texts = [explain("--stage ast"), explain("--stage ir")];
+    let mut texts = vec![explain("--stage ast"), explain("--stage ir")];
     assert_ne!(texts[0], texts[1]);
     texts.iter().for_each(|text| assert_mentions(text, &["sigma", "exponential"]));
     for options in ["--stage graph", "--stage tape", "--stage tape --no-optimise"] {
         assert_mentions(&folder.fail(&format!("explain m.stan {options}")), &["`n`"]);
         let text = explain(&format!("{options} --data d.json"));
         assert!(text.to_lowercase().contains("exp") && !texts.contains(&text), "{text}");
+        texts.push(text);
     }
+    assert_mentions(&explain("--stage cost --data d.json"), &["A gradient takes", "m.stan:"]);
+}
+
+#[test]
+fn a_fit_with_profile_blocks_writes_their_times() {
+    let folder = Folder::new();
+    folder.write(
+        "p.stan",
+        r#"parameters { real u; } model { profile("a, b") { u ~ logistic(0, 1); } }"#,
+    );
+    folder.succeed("run p.stan sample output profile_file=times.csv");
+    let text = folder.read("times.csv");
+    let [header, row] = text.lines().collect::<Vec<_>>()[..] else { panic!("{text}") };
+    assert!(header.starts_with("name,thread_id,total_time,forward_time,reverse_time,"), "{header}");
+    let numbers: Vec<f64> =
+        row.strip_prefix("\"a, b\",").unwrap().split(',').map(|x| x.parse().unwrap()).collect();
+    assert!(numbers.len() == 8 && numbers[6] > 2000.0, "{row}");
 }
 
 #[test]

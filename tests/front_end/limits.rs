@@ -14,7 +14,8 @@ fn on_a_large_stack(text: String) -> Result<String, String> {
 
 #[test]
 fn nesting_is_accepted_up_to_the_limit_and_refused_past_it() {
-    let shapes: [(usize, fn(usize) -> String); 9] = [
+    type Nest = fn(usize) -> String;
+    let shapes: [(usize, Nest); 9] = [
         (DEEPEST_NESTING, |n| format!("x = {}1{};", "(".repeat(n), ")".repeat(n))),
         (DEEPEST_NESTING, |n| format!("x = {}1{};", "exp(".repeat(n), ")".repeat(n))),
         (DEEPEST_NESTING, |n| format!("{}x = 1;{}", "{".repeat(n), "}".repeat(n))),
