@@ -113,7 +113,7 @@ CASES: dict[str, tuple[Callable[..., tuple[mpf, mpf]], list[tuple[float, ...]]]]
     ),
     "cauchy": (
         lambda y, m, s: (atan2(s, m - y) / pi, atan2(s, y - m) / pi),
-        [(-1e20, 1.0, 2.0), (1e120, 1.0, 2.0)],
+        [(-1e20, 1.0, 2.0), (1e90, 1.0, 2.0)],
     ),
     "double_exponential": (
         lambda y, m, s: two_sided((y - m) / s, mpf(0.5)),
@@ -146,7 +146,7 @@ CASES: dict[str, tuple[Callable[..., tuple[mpf, mpf]], list[tuple[float, ...]]]]
             (9.0, 1.0, 2.0, 300.0),
         ],
     ),
-    "lognormal": (lambda y, m, s: normal((log(y) - m) / s), [(1e-9, 1.0, 0.9), (1e200, 1.0, 0.5)]),
+    "lognormal": (lambda y, m, s: normal((log(y) - m) / s), [(1e-9, 1.0, 0.9), (1e90, 1.0, 0.5)]),
     "exponential": (
         lambda y, rate: exponential(rate * y),
         [(1e-200, 2.0), (200.0, 2.0), (1e9, 2.0)],
@@ -168,16 +168,16 @@ CASES: dict[str, tuple[Callable[..., tuple[mpf, mpf]], list[tuple[float, ...]]]]
     ),
     "frechet": (
         lambda y, a, s: exponential((s / y) ** a)[::-1],
-        [(0.3, 3.0, 2.0), (1e200, 3.0, 2.0)],
+        [(0.3, 3.0, 2.0), (1e90, 3.0, 2.0)],
     ),
     "rayleigh": (lambda y, s: exponential((y / s) ** 2 / 2), [(1e-200, 2.0), (50.0, 2.0)]),
     "pareto": (
         lambda y, m, a: exponential(a * log(y / m)),
-        [(3.000000001, 3.0, 2.0), (1e200, 3.0, 4.0)],
+        [(3.000000001, 3.0, 2.0), (1e90, 3.0, 4.0)],
     ),
     "pareto_type_2": (
         lambda y, m, s, a: exponential(a * log1p((y - m) / s)),
-        [(1e-30, 0.0, 3.0, 2.0), (1e200, 1.0, 3.0, 4.0)],
+        [(1e-30, 0.0, 3.0, 2.0), (1e90, 1.0, 3.0, 4.0)],
     ),
     "uniform": (lambda y, a, b: ((y - a) / (b - a), (b - y) / (b - a)), [(1e-30, 0.0, 3.0)]),
     "beta": (

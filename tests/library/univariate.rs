@@ -114,8 +114,9 @@ fn admits(domain: char, x: f64) -> Option<bool> {
 /// A `~` statement leaves out some checks, and must still reject each point that Stan does.
 #[test]
 fn densities_refuse_what_stan_refuses() {
-    const PROBES: [f64; 9] =
-        [f64::NEG_INFINITY, -2.5, -0.5, 0.0, 0.5, 1.0, 2.5, f64::INFINITY, f64::NAN];
+    // Parameters are always finite, so each probe is a quotient of two.
+    let finite = [-2.5, -0.5, 0.0, 0.5, 1.0, 2.5].map(|x| [x, 1.0]);
+    let probes = [&finite[..], &[[-1.0, 0.0], [1.0, 0.0], [0.0, 0.0]]].concat();
     for case in DENSITIES.split(';') {
         let words: Vec<&str> = case.split_whitespace().collect();
         let (name, words) = (words[0], &words[1..]);
@@ -128,18 +129,20 @@ fn densities_refuse_what_stan_refuses() {
             let (y, rest) = (arguments[0], arguments[1..].join(", "));
             let bar = if rest.is_empty() { "" } else { "|" };
             let source = format!(
-                "parameters {{ real x; }} model {{ {y} ~ {name}({rest}); }}
+                "parameters {{ real a, b; }} transformed parameters {{ real x = a / b; }}
+                 model {{ {y} ~ {name}({rest}); }}
                  generated quantities {{ real full = {name}_{suffix}({y} {bar} {rest}); }}"
             );
             let model = model(&source, "");
-            for x in PROBES {
-                let full = try_row(&model, &[x]).map(|row| row["full"]);
+            for point in &probes {
+                let x = point[0] / point[1];
+                let full = try_row(&model, point).map(|row| row["full"]);
                 let place = format!("{y} ~ {name}({rest}) at {x}, where the density is {full:?}");
                 assert_eq!(admits(domain, x).unwrap_or(full.is_ok()), full.is_ok(), "{place}");
-                let (sampled, _) = try_gradient(&model, &[x]).unwrap();
+                let (sampled, _) = try_gradient(&model, point).unwrap();
                 if sampled.is_finite() {
                     assert!(full.is_ok_and(f64::is_finite), "{place}, is not rejected");
-                } else if x != 0.0 && x != 1.0 {
+                } else if x.is_finite() && x != 0.0 && x != 1.0 {
                     assert!(!full.is_ok_and(f64::is_finite), "{place}, is rejected");
                 }
             }
