@@ -4,7 +4,7 @@ use super::expression::Dependence;
 use super::function::{self, Suffix};
 use super::overload::{Operand, callable_rows};
 use super::{Checked, Checker, removed, types};
-use crate::ir::{Call, Callee, Expression, ExpressionKind, StatementKind};
+use crate::ir::{Call, Callee, Expression, ExpressionKind, Index, Part, StatementKind};
 use crate::syntax::ast::{self, BlockKind, Name};
 use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
@@ -25,7 +25,8 @@ impl<'a> Checker<'a> {
             }
             ("if_else", [condition, then, otherwise]) => {
                 self.notes.add(removed::Form::IfElse, name.span);
-                return self.conditional(condition, then, otherwise, span);
+                let choice = self.conditional(condition, then, otherwise, span)?;
+                return Ok(self.with_both_arms(choice));
             }
             _ => {}
         }
@@ -35,6 +36,34 @@ impl<'a> Checker<'a> {
             Diagnostic::error(span, format!("`{}` is `void`, so it has no value to use", name.text))
         })?;
         Ok(self.call_value(call, type_, span))
+    }
+
+    /// `if_else` is a function, so both its arms run. That shows when one calls a user's function,
+    /// which may add to the target, print or reject: `c ? a : b` then becomes `{a, b}[c ? 1 : 2]`.
+    fn with_both_arms(&mut self, choice: Expression) -> Expression {
+        let mut calls_user = false;
+        choice.walk(&mut |part| {
+            if let Part::Expression(Expression { kind: ExpressionKind::Call(call), .. }) = part {
+                calls_user |= matches!(call.callee, Callee::User(_));
+            }
+        });
+        match choice.kind {
+            ExpressionKind::Conditional { condition, then, otherwise }
+                if calls_user && types::is_int_or_real(&choice.type_) =>
+            {
+                let mut make =
+                    |kind, type_| self.make(kind, type_, Default::default(), choice.span);
+                let arms = ExpressionKind::Array(vec![*then, *otherwise]);
+                let container = Box::new(make(arms, choice.type_.clone().with_depth(1)));
+                let [then, otherwise] =
+                    [1, 2].map(|position| Box::new(make(ExpressionKind::Int(position), Type::INT)));
+                let position =
+                    make(ExpressionKind::Conditional { condition, then, otherwise }, Type::INT);
+                let indexes = vec![Index::Single(position)];
+                Expression { kind: ExpressionKind::Index { container, indexes }, ..choice }
+            }
+            _ => choice,
+        }
     }
 
     pub(super) fn call_statement(

@@ -211,3 +211,13 @@ fn recursion_may_be_deep() {
         generated quantities { int n = depth(20000); }";
     assert_eq!(support::outputs(source)["n"], 20000.0);
 }
+
+#[test]
+fn if_else_runs_both_arms() {
+    let functions = "real added_lp(real x) { target += x; return x; }";
+    let body = "target += 10 * if_else(a > 0, added_lp(a), 2);";
+    let source = format!("functions {{ {functions} }} parameters {{ real a; }} model {{ {body} }}");
+    let model = support::model(&source, "");
+    assert_eq!(support::gradient(&model, &[-1.0]), (19.0, vec![1.0]));
+    assert_eq!(support::gradient(&model, &[3.0]), (33.0, vec![11.0]));
+}
