@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
         let dependence = match &tuple.kind {
             ExpressionKind::Tuple(parts) => self.joint([&parts[part]]),
             _ if types::is_discrete(&type_) => Dependence::default(),
-            _ => self.joint([&tuple]),
+            _ => Dependence { level: self.part_level(&tuple, part), varies: self.varies(&tuple) },
         };
         Ok(self.make(
             ExpressionKind::Part { tuple: Box::new(tuple), part },

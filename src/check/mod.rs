@@ -13,6 +13,7 @@ mod removed;
 mod scope;
 mod statement;
 mod tilde;
+mod tuple_levels;
 mod types;
 
 use std::sync::Arc;

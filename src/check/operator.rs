@@ -131,7 +131,8 @@ impl<'a> Checker<'a> {
         let arguments: Vec<_> =
             bound.map(|(operand, bound)| self.promote_bound(operand, bound)).collect();
         let dependence = self.joint(&arguments);
-        let call = Call { callee: Callee::Library(row), arguments, unnormalised: false };
+        let callee = Callee::Library(row);
+        let call = Call { callee, arguments, leaves: Vec::new(), unnormalised: false };
         Ok(self.make(ExpressionKind::Call(call), matched.result, dependence, span))
     }
 }

@@ -247,8 +247,10 @@ impl<'a> Checker<'a> {
             }
             (Operand::Function(_), Bound::Value(_)) => None,
         };
-        let arguments = operands.into_iter().zip(&selected.arguments).filter_map(bind).collect();
-        Call { callee: selected.callee, arguments, unnormalised }
+        let arguments: Vec<_> =
+            operands.into_iter().zip(&selected.arguments).filter_map(bind).collect();
+        let leaves = self.argument_leaves(&arguments);
+        Call { callee: selected.callee, arguments, leaves, unnormalised }
     }
 
     /// Why no overload of `name`, which is a function, takes these operands.

@@ -62,12 +62,12 @@ impl Evaluator<'_> {
 
     #[inline]
     fn describe<'e>(&self, call: &Call, result: &'e Type, id: u32, span: Span) -> Invocation<'e> {
-        let is_parameter = |argument: &Expression| argument.level.is_parameter(self.frame.mask);
+        let levels = call.arguments.iter().map(|argument| &argument.level).chain(&call.leaves);
+        let mask = Level::frame(levels.map(|level| level.is_parameter(self.frame.mask)));
         Invocation {
             callee: call.callee,
             result,
-            parameters: Level::frame(call.arguments.iter().map(is_parameter)).0
-                & !Level::PARAMETER.0,
+            parameters: mask.0 & !Level::PARAMETER.0,
             unnormalised: call.unnormalised && self.frame.drops_constants,
             feeds_target: false,
             site: self.frame.site.then(id),

@@ -10,7 +10,8 @@ use crate::value::Type;
 /// Whether Stan's C++ would give an expression an autodiff type. `~` and `_lupdf` drop the terms
 /// in which no argument has one, whatever the values turn out to be.
 ///
-/// The top bit means always. Bit `k` means if argument `k` of the enclosing function has one.
+/// The top bit means always. Bit `k` means if argument `k` of the enclosing function has one;
+/// the bits after those of the arguments stand likewise for the call's [`leaves`](Call::leaves).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Level(pub u64);
 
@@ -105,6 +106,8 @@ pub struct Call {
     pub callee: Callee,
     /// Already promoted to the signature that matched.
     pub arguments: Vec<Expression>,
+    /// The level of each part, at any depth, of the arguments that are tuples or arrays of them.
+    pub leaves: Vec<Level>,
     /// The callee drops constants if the caller's frame does. Set for `~`, `_lupdf`, `_lupmf` and
     /// a user's `_lp` function; any other callee keeps them.
     pub unnormalised: bool,
