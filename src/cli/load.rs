@@ -49,6 +49,7 @@ pub struct Build {
 pub struct Loaded {
     pub model: Model,
     pub inputs: Vec<PathBuf>,
+    outputs: io::Outputs,
 }
 
 impl Build {
@@ -60,18 +61,23 @@ impl Build {
         let options = model::Options { seed, optimise: !self.no_optimise };
         let model = Model::new(program, bindings, options)
             .map_err(|error| in_file(data.unwrap_or("no data file was given".as_ref()), &error))?;
-        Ok(Loaded { model, inputs })
+        Ok(Loaded { model, inputs, outputs: io::Outputs::default() })
     }
 }
 
 impl Loaded {
-    /// Checks that `path` can be written, and that doing so destroys no input.
+    /// Checks that `path` can be written, and that doing so destroys no input or other output.
     pub fn reserve(&self, path: &Path) -> Result<io::OutputFile> {
         if let Some(input) = self.inputs.iter().find(|input| io::same_file(input, path)) {
             let (path, input) = (path.display(), input.display());
             return Err(format!("the output file {path} would replace the input file {input}"));
         }
-        io::OutputFile::reserve(path)
+        self.outputs.reserve(path)
+    }
+
+    /// Whether `path` is an input, or has been reserved.
+    pub fn uses(&self, path: &Path) -> bool {
+        self.outputs.contains(path) || self.inputs.iter().any(|input| io::same_file(input, path))
     }
 }
 

@@ -7,6 +7,8 @@ mod bench;
 mod chains;
 mod cmdstan;
 mod console;
+mod fitting;
+mod folder;
 mod inspect;
 mod load;
 mod sample;

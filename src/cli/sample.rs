@@ -1,40 +1,30 @@
 //! `stannic sample`: a program and its data in; a folder of draws, a table and warnings out.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::value_parser;
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::chains::{self, Job, Observer};
-use super::cmdstan::{Config, MOST_CHAINS};
-use super::load::{Build, Loaded};
+use super::cmdstan::Config;
+use super::cmdstan::sample::{MOST_CHAINS, settings};
+use super::fitting::{self, MOST};
+use super::folder::Folder;
+use super::load::Loaded;
 use super::{Result, console};
 use crate::analysis::{Report, bracketed};
-use crate::io::{self, Precision};
+use crate::io::Precision;
 use crate::model::fit::{Outcome, Phase, Settings};
 
 /// The summary holds at most this many values in memory (2 GB). The files hold them all.
 const MOST_VALUES_KEPT: usize = 250_000_000;
 
-const MOST: i64 = i32::MAX as i64;
-
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
     #[command(flatten)]
-    build: Build,
-    /// The data, as JSON
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
-    /// The folder for the draws [default: a new one, named MODEL-fit, MODEL-fit-2, ...]
-    #[arg(long, short, value_name = "FOLDER")]
-    output: Option<PathBuf>,
-    /// Replace the draws of an earlier fit in the folder
-    #[arg(long)]
-    overwrite: bool,
+    common: fitting::Options,
     /// The number of chains
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
     chains: u32,
@@ -50,12 +40,6 @@ pub struct Arguments {
     /// Write the warmup draws too
     #[arg(long)]
     save_warmup: bool,
-    /// The seed, which fixes the draws [default: random]
-    #[arg(long, value_name = "N")]
-    seed: Option<u32>,
-    /// A JSON file of initial values, or the radius to draw unconstrained ones in
-    #[arg(long, value_name = "FILE|RADIUS", default_value = "2")]
-    init: String,
     /// The target acceptance rate; raise it against divergences
     #[arg(long, value_name = "RATE", default_value_t = 0.8, value_parser = rate)]
     adapt_delta: f64,
@@ -65,12 +49,6 @@ pub struct Arguments {
     /// Keep the parameters at their initial values [default: if the program has none]
     #[arg(long)]
     fixed_param: bool,
-    /// The most chains to run at once [default: the number of cores]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
-    threads: Option<u32>,
-    /// Show every element of these variables in the table, and no others
-    #[arg(long, value_name = "NAME", num_args = 1..)]
-    variables: Vec<String>,
 }
 
 fn rate(text: &str) -> Result<f64> {
@@ -82,27 +60,20 @@ impl Arguments {
     pub fn run(&self) -> Result {
         let began = Instant::now();
         let mut config = self.config()?;
-        let mut loaded = self.build.load(self.data.as_deref(), config.number("random.seed")?)?;
+        let mut loaded = self.common.load(&config)?;
         if self.fixed_param || loaded.model.dimension() == 0 {
             config = config.with("method.sample.algorithm", "fixed_param");
         }
-        let settings = config.settings()?;
+        let settings = settings(&config)?;
         let columns = settings.columns(&loaded.model);
         let kept =
             self.columns_to_keep(&columns.iter().map(|column| &*column.name).collect::<Vec<_>>())?;
 
         let (stored, places) = distinct(&kept, columns.len(), &loaded.model.originals());
 
-        let folder = self.claim_folder()?;
-        let draws = self
-            .sample(&mut loaded, config, &settings, &folder.path, &stored)
-            .inspect_err(|_| {
-                if folder.is_new {
-                    // This fails, as it should, if any draws were written.
-                    let _ = fs::remove_dir(&folder.path);
-                }
-            })?;
-        folder.remove_chains_after(self.chains)?;
+        let folder = self.common.claim_folder()?;
+        let draws = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
+        folder.remove_earlier_fit(&loaded)?;
 
         let names: Vec<&str> = kept.iter().map(|&index| &*columns[index].name).collect();
         let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
@@ -115,7 +86,7 @@ impl Arguments {
             self.draws.div_ceil(self.thin),
             settings.seed,
             folder.path.display(),
-            report.table(&self.variables),
+            report.table(&self.common.variables),
         ));
         if kept.len() < columns.len() {
             console::warning(&format!(
@@ -132,9 +103,9 @@ impl Arguments {
     /// The same request in CmdStan's terms, which is how the files record it.
     fn config(&self) -> Result<Config> {
         let hmc = "method.sample.algorithm.hmc";
-        let seed = self.seed.map_or(-1, i64::from);
-        let words = ["sample".into(), "random".into(), format!("seed={seed}")];
-        Ok(Config::new(&self.build, &words)?
+        Ok(self
+            .common
+            .config("sample")?
             .with("method.sample.num_samples", self.draws)
             .with("method.sample.num_warmup", self.warmup)
             .with("method.sample.save_warmup", u8::from(self.save_warmup))
@@ -142,18 +113,14 @@ impl Arguments {
             .with("method.sample.adapt.engaged", u8::from(self.warmup > 0))
             .with("method.sample.adapt.delta", self.adapt_delta)
             .with(&format!("{hmc}.engine.nuts.max_depth"), self.max_depth)
-            .with("method.sample.num_chains", self.chains)
-            .with("data.file", self.data.as_deref().unwrap_or("".as_ref()).display())
-            .with("init", &self.init)
-            .with("output.sig_figs", 17)
-            .with("num_threads", self.threads.map_or(-1, i64::from)))
+            .with("method.sample.num_chains", self.chains))
     }
 
     /// The indices of the columns to summarise: all if they fit, and first those asked for.
     fn columns_to_keep(&self, names: &[&str]) -> Result<Vec<usize>> {
         let mut indices: Vec<usize> = (0..names.len()).collect();
         let mut wanted: Vec<bool> = names.iter().map(|name| name.ends_with("__")).collect();
-        for variable in &self.variables {
+        for variable in &self.common.variables {
             let selected = |&index: &usize| Report::selects(variable, &bracketed(names[index]));
             let selected: Vec<usize> = indices.iter().copied().filter(selected).collect();
             if selected.is_empty() {
@@ -168,37 +135,18 @@ impl Arguments {
         Ok(indices)
     }
 
-    fn claim_folder(&self) -> Result<Folder> {
-        let default = format!("{}-fit", self.build.program.stem());
-        let mut folder = Folder::open(self.output.as_deref().unwrap_or(default.as_ref()))?;
-        if self.output.is_none() && !self.overwrite {
-            let mut number = 1;
-            while !folder.is_new {
-                number += 1;
-                folder = Folder::open(format!("{default}-{number}").as_ref())?;
-            }
-        }
-        if !self.overwrite && !folder.chain_ids()?.is_empty() {
-            return Err(format!(
-                "{} holds an earlier fit: choose another --output, or add --overwrite",
-                folder.path.display()
-            ));
-        }
-        Ok(folder)
-    }
-
     /// Runs the chains, and returns the `kept` columns of each one's rows.
     fn sample(
         &self,
         loaded: &mut Loaded,
         config: Config,
         settings: &Settings,
-        folder: &Path,
+        folder: &Folder,
         kept: &[usize],
     ) -> Result<Vec<Vec<f64>>> {
         let config = config
-            .with("output.file", folder.join("chain.csv").display())
-            .with("output.profile_file", folder.join("profile.csv").display());
+            .with("output.file", folder.path.join("chain.csv").display())
+            .with("output.profile_file", folder.path.join("profile.csv").display());
         let bars = MultiProgress::new();
         let style = ProgressStyle::with_template("chain {prefix} {bar:40} {pos}/{len} {msg}");
         let style = style.map_err(|error| error.to_string())?;
@@ -210,16 +158,12 @@ impl Arguments {
             });
             let observer = Watcher { bar, phase: None, kept, values: Vec::new() };
             let inits = config.init_file().map(PathBuf::from);
-            Job { id, inits, output: chain_file(folder, id), observer }
+            Job { id, inits, output: folder.chain_file(id), observer }
         };
         let mut jobs: Vec<_> = (1..=self.chains).map(job).collect();
         chains::sample(loaded, &config, settings, Precision::Full, &mut jobs)?;
         Ok(jobs.into_iter().map(|job| job.observer.values).collect())
     }
-}
-
-fn chain_file(folder: &Path, id: u32) -> PathBuf {
-    folder.join(format!("chain_{id}.csv"))
 }
 
 /// Those of the kept columns that need storing, and the place among them of each kept one.
@@ -236,50 +180,6 @@ fn distinct(kept: &[usize], width: usize, originals: &[usize]) -> (Vec<usize>, V
     };
     let places = kept.iter().map(place).collect();
     (stored, places)
-}
-
-/// The folder that a fit is written to.
-struct Folder {
-    path: PathBuf,
-    is_new: bool,
-}
-
-impl Folder {
-    /// Makes the folder if need be. Of two runs that race for one name, only one finds it new.
-    fn open(path: &Path) -> Result<Self> {
-        let parents = path.parent().map_or(Ok(()), fs::create_dir_all);
-        match parents.and_then(|()| fs::create_dir(path).map(|()| true).or_else(existing)) {
-            Ok(is_new) => Ok(Self { path: path.into(), is_new }),
-            Err(error) => Err(format!("cannot create {}: {}", path.display(), io::reason(&error))),
-        }
-    }
-
-    /// The ids of the chains whose files are here.
-    fn chain_ids(&self) -> Result<Vec<u32>> {
-        let entries = fs::read_dir(&self.path).map_err(|error| {
-            format!("cannot use {}: {}", self.path.display(), io::reason(&error))
-        })?;
-        let id = |path: PathBuf| {
-            let id = path.file_stem()?.to_str()?.strip_prefix("chain_")?.parse().ok()?;
-            (path == chain_file(&self.path, id)).then_some(id)
-        };
-        Ok(entries.flatten().filter_map(|entry| id(entry.path())).collect())
-    }
-
-    /// Removes what an overwritten fit with more chains would leave among this one's files.
-    fn remove_chains_after(&self, last: u32) -> Result {
-        for id in self.chain_ids()?.into_iter().filter(|&id| id > last) {
-            let path = chain_file(&self.path, id);
-            fs::remove_file(&path).map_err(|error| {
-                format!("cannot remove {}: {}", path.display(), io::reason(&error))
-            })?;
-        }
-        Ok(())
-    }
-}
-
-fn existing(error: std::io::Error) -> std::io::Result<bool> {
-    if error.kind() == ErrorKind::AlreadyExists { Ok(false) } else { Err(error) }
 }
 
 /// Keeps a chain's draws for the summary, and shows its progress on a terminal.

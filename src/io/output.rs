@@ -1,8 +1,10 @@
 //! Output files that are checked early and replaced late.
 
+use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A path known to be writable. Whatever is there stays untouched until the first write.
 pub struct OutputFile {
@@ -46,21 +48,55 @@ fn failure(path: &Path, error: &io::Error) -> String {
     format!("cannot write {}: {reason}", path.display())
 }
 
+/// The files that one run writes.
+#[derive(Default)]
+pub struct Outputs(Mutex<HashSet<Identity>>);
+
+impl Outputs {
+    /// As [`OutputFile::reserve`], but no file can be had twice.
+    pub fn reserve(&self, path: &Path) -> Result<OutputFile, String> {
+        if Identity::of(path).is_some_and(|identity| !self.taken().insert(identity)) {
+            return Err(format!("two outputs would both write {}", path.display()));
+        }
+        OutputFile::reserve(path)
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        let by_name = resolve(path).map(Identity::Name);
+        [Identity::of(path), by_name].iter().flatten().any(|known| self.taken().contains(known))
+    }
+
+    fn taken(&self) -> MutexGuard<'_, HashSet<Identity>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Whether writing to one path would replace the other. Neither file need exist yet.
 pub fn same_file(first: &Path, second: &Path) -> bool {
-    if let (Ok(first), Ok(second)) = (first.metadata(), second.metadata()) {
-        if !(first.is_file() && second.is_file()) {
-            return false;
-        }
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            if (first.dev(), first.ino()) == (second.dev(), second.ino()) {
-                return true;
+    Identity::of(first).is_some_and(|first| Identity::of(second) == Some(first))
+}
+
+/// What all the names of one file have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    #[cfg(unix)]
+    Node(u64, u64),
+    Name(PathBuf),
+}
+
+impl Identity {
+    /// Devices and pipes have none, since writing to them replaces nothing.
+    fn of(path: &Path) -> Option<Self> {
+        match path.metadata() {
+            Ok(metadata) if !metadata.is_file() => None,
+            #[cfg(unix)]
+            Ok(metadata) => {
+                use std::os::unix::fs::MetadataExt;
+                Some(Self::Node(metadata.dev(), metadata.ino()))
             }
+            _ => resolve(path).map(Self::Name),
         }
     }
-    resolve(first).is_some_and(|first| resolve(second) == Some(first))
 }
 
 /// The path without links or dots, if at least its folder exists.

@@ -24,7 +24,7 @@ fn each_fault_names_its_file_or_argument() {
         (&format!("{RUN} num_threads=0"), &["num_threads=0"]),
         (&format!("{RUN} output file=absent/o.csv"), &["absent/o.csv", "folder"]),
         (&format!("{RUN} num_chains=3 output file=a,b"), &["2 files for 3 chains"]),
-        (&format!("{RUN} num_chains=2 output file=a,./a"), &["two chains"]),
+        (&format!("{RUN} num_chains=2 output file=a,./a"), &["two outputs"]),
         ("run m.stan data file=d.json log_prob", &["unconstrained_params"]),
         ("run m.stan data file=d.json log_prob constrained_params=partial.json", &["partial.json"]),
         ("bench m.stan --data d.json --points points.json", &["points.json", "3 values", "has 2"]),

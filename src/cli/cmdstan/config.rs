@@ -10,9 +10,7 @@ use super::parse::{self, Values, find, members};
 use super::table::{Argument, Kind, ROOT};
 use crate::cli::Result;
 use crate::cli::load::Build;
-use crate::infer::{Adaptation, NutsSettings};
 use crate::io::Precision;
-use crate::model::fit::{Sampler, Settings};
 
 /// The release of Stan whose language and files these are.
 const STAN_VERSION: [u32; 3] = [2, 39, 0];
@@ -91,55 +89,25 @@ impl Config {
         Precision::Figures(self.number("output.sig_figs").unwrap_or(8))
     }
 
-    /// The settings of `method=sample`.
-    pub fn settings(&self) -> Result<Settings> {
-        let warmup = self.number("method.sample.num_warmup")?;
-        let sampler = match self.text("method.sample.algorithm") {
-            "fixed_param" => Sampler::FixedParameters,
-            _ => Sampler::Nuts(self.nuts(warmup)?),
-        };
-        let init_radius = self.number("init").unwrap_or(DEFAULT_RADIUS);
-        if !(init_radius >= 0.0 && (2.0 * init_radius).is_finite()) || self.text("init").is_empty()
-        {
-            let init = self.text("init");
-            return Err(format!("`init={init}`: init must be a file, or a radius of 0 or more"));
-        }
-        Ok(Settings {
-            sampler,
-            warmup,
-            draws: self.number("method.sample.num_samples")?,
-            thin: self.number("method.sample.thin")?,
-            save_warmup: self.flag("method.sample.save_warmup"),
-            seed: self.number("random.seed")?,
-            init_radius,
-            threads: match self.number::<i64>("num_threads")? {
-                -1 => std::thread::available_parallelism().map_or(1, usize::from),
-                0 => return Err("`num_threads=0`: there must be a thread, or -1 for all".into()),
-                threads => threads as usize,
-            },
-        })
+    pub fn seed(&self) -> Result<u64> {
+        self.number("random.seed")
     }
 
-    fn nuts(&self, warmup: usize) -> Result<NutsSettings> {
-        let engaged = self.flag("method.sample.adapt.engaged");
-        if engaged && warmup == 0 {
-            return Err("`num_warmup=0` leaves nothing to adapt from: add `adapt engaged=0`".into());
+    /// How far from zero, unconstrained, the parameters without an initial value may start.
+    pub fn init_radius(&self) -> Result<f64> {
+        let (init, radius) = (self.text("init"), self.number("init").unwrap_or(DEFAULT_RADIUS));
+        if !(radius >= 0.0 && (2.0 * radius).is_finite()) || init.is_empty() {
+            return Err(format!("`init={init}`: init must be a file, or a radius of 0 or more"));
         }
-        let adaptation = Adaptation {
-            delta: self.number("method.sample.adapt.delta")?,
-            gamma: self.number("method.sample.adapt.gamma")?,
-            kappa: self.number("method.sample.adapt.kappa")?,
-            t0: self.number("method.sample.adapt.t0")?,
-            init_buffer: self.number("method.sample.adapt.init_buffer")?,
-            term_buffer: self.number("method.sample.adapt.term_buffer")?,
-            window: self.number("method.sample.adapt.window")?,
-        };
-        Ok(NutsSettings {
-            max_depth: self.number("method.sample.algorithm.hmc.engine.nuts.max_depth")?,
-            step_size: self.number("method.sample.algorithm.hmc.stepsize")?,
-            jitter: self.number("method.sample.algorithm.hmc.stepsize_jitter")?,
-            adaptation: engaged.then_some(adaptation),
-        })
+        Ok(radius)
+    }
+
+    pub fn threads(&self) -> Result<usize> {
+        match self.number::<i64>("num_threads")? {
+            -1 => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+            0 => Err("`num_threads=0`: there must be a thread, or -1 for all".into()),
+            threads => Ok(threads as usize),
+        }
     }
 
     /// Every argument that bears on the run, a line each, in CmdStan's layout.
@@ -229,16 +197,5 @@ mod tests {
         assert_eq!(date_and_time(0), "1970-01-01 00:00:00 UTC");
         assert_eq!(date_and_time(951_868_799), "2000-02-29 23:59:59 UTC");
         assert_eq!(date_and_time(4_107_542_400), "2100-03-01 00:00:00 UTC");
-    }
-
-    #[test]
-    fn the_defaults_are_the_samplers_own() {
-        let config = Config {
-            values: Values::new(),
-            model_name: String::new(),
-            optimised: true,
-            started: 0,
-        };
-        assert_eq!(config.nuts(1000), Ok(NutsSettings::default()));
     }
 }

@@ -1,16 +1,16 @@
 //! `stannic run`: CmdStan's arguments in, CmdStan's console lines and files out.
 //!
 //! `table` declares the arguments, `parse` reads words against it, and `config` holds the result.
-//! Each method has a file of its own.
+//! `files` names the files of several chains. Each method has a file of its own.
 
 mod config;
+mod files;
 mod log_prob;
 mod parse;
-mod sample;
+pub mod sample;
 mod table;
 
 pub use config::Config;
-pub use table::MOST_CHAINS;
 
 use super::load::{Build, Loaded};
 use super::{Result, console};

@@ -1,4 +1,7 @@
 //! CmdStan's arguments, as a tree. Parsing, defaults, the echo and the help all come from it.
+//! Each method declares its own branch, with the constructors here.
+
+use super::sample;
 
 /// One argument, or a group of them.
 pub struct Argument {
@@ -25,16 +28,14 @@ pub enum Kind {
 }
 
 const MOST: i64 = i32::MAX as i64;
-const COUNT: Kind = Kind::Integer(0, MOST);
-const POSITIVE_COUNT: Kind = Kind::Integer(1, MOST);
-const POSITIVE: Kind = Kind::Real(|value| value > 0.0, "a number above 0");
-const RATE: Kind = Kind::Real(|value| value > 0.0 && value < 1.0, "a number above 0 and below 1");
-const FRACTION: Kind = Kind::Real(|value| (0.0..=1.0).contains(&value), "a number from 0 to 1");
+pub const COUNT: Kind = Kind::Integer(0, MOST);
+pub const POSITIVE_COUNT: Kind = Kind::Integer(1, MOST);
+pub const POSITIVE: Kind = Kind::Real(|value| value > 0.0, "a number above 0");
+pub const RATE: Kind =
+    Kind::Real(|value| value > 0.0 && value < 1.0, "a number above 0 and below 1");
+pub const FRACTION: Kind = Kind::Real(|value| (0.0..=1.0).contains(&value), "a number from 0 to 1");
 
-/// The most chains in one run.
-pub const MOST_CHAINS: i64 = 10_000;
-
-const fn value(
+pub const fn value(
     name: &'static str,
     kind: Kind,
     default: &'static str,
@@ -43,11 +44,15 @@ const fn value(
     Argument { name, kind, default, help, implemented: true }
 }
 
-const fn group(name: &'static str, members: &'static [Argument], help: &'static str) -> Argument {
+pub const fn group(
+    name: &'static str,
+    members: &'static [Argument],
+    help: &'static str,
+) -> Argument {
     value(name, Kind::Group(members), "", help)
 }
 
-const fn unavailable(argument: Argument) -> Argument {
+pub const fn unavailable(argument: Argument) -> Argument {
     Argument { implemented: false, ..argument }
 }
 
@@ -62,7 +67,7 @@ pub const ROOT: &[Argument] = &[
 ];
 
 const METHODS: &[Argument] = &[
-    group("sample", SAMPLE, "draw from the posterior"),
+    group("sample", sample::ARGUMENTS, "draw from the posterior"),
     group("log_prob", LOG_PROB, "the log density and its gradient at given points"),
     unavailable(group("optimize", &[], "find a mode")),
     unavailable(group("laplace", &[], "draw from a normal approximation at a mode")),
@@ -70,55 +75,6 @@ const METHODS: &[Argument] = &[
     unavailable(group("pathfinder", &[], "approximate draws from optimisation paths")),
     unavailable(group("generate_quantities", &[], "generated quantities for earlier draws")),
     unavailable(group("diagnose", &[], "compare the gradient with finite differences")),
-];
-
-const SAMPLE: &[Argument] = &[
-    value("num_samples", COUNT, "1000", "iterations after warmup"),
-    value("num_warmup", COUNT, "1000", "warmup iterations"),
-    value("save_warmup", Kind::Boolean, "0", "write the warmup draws too"),
-    value("thin", POSITIVE_COUNT, "1", "keep one iteration in this many"),
-    group("adapt", ADAPT, "tuning during warmup"),
-    value("algorithm", Kind::Choice(ALGORITHMS), "hmc", "how chains move"),
-    value("num_chains", Kind::Integer(1, MOST_CHAINS), "1", "the number of chains"),
-];
-
-const ADAPT: &[Argument] = &[
-    value("engaged", Kind::Boolean, "1", "tune the step size and the metric"),
-    value("gamma", POSITIVE, "0.05", "dual averaging: pull towards the anchor"),
-    value("delta", RATE, "0.8", "the target acceptance rate"),
-    value("kappa", POSITIVE, "0.75", "dual averaging: how fast early iterations fade"),
-    value("t0", POSITIVE, "10", "dual averaging: damping of the first iterations"),
-    value("init_buffer", COUNT, "75", "iterations before the first window"),
-    value("term_buffer", COUNT, "50", "iterations after the last window"),
-    value("window", POSITIVE_COUNT, "25", "the length of the first window"),
-    unavailable(value("save_metric", Kind::Boolean, "0", "write the metric as JSON")),
-];
-
-const ALGORITHMS: &[Argument] = &[
-    group("hmc", HMC, "Hamiltonian Monte Carlo"),
-    group("fixed_param", &[], "keep the parameters at their initial values"),
-];
-
-const HMC: &[Argument] = &[
-    value("engine", Kind::Choice(ENGINES), "nuts", "how a trajectory's length is set"),
-    value("metric", Kind::Choice(METRICS), "diag_e", "the form of the mass matrix"),
-    unavailable(value("metric_file", Kind::Text, "", "an initial metric")),
-    value("stepsize", POSITIVE, "1", "the step size, or the first guess at it"),
-    value("stepsize_jitter", FRACTION, "0", "vary each step size by up to this fraction"),
-];
-
-const ENGINES: &[Argument] = &[
-    group("nuts", NUTS, "the No-U-Turn sampler"),
-    unavailable(group("static", &[], "a fixed integration time")),
-];
-
-const NUTS: &[Argument] =
-    &[value("max_depth", POSITIVE_COUNT, "10", "the most doublings of a trajectory")];
-
-const METRICS: &[Argument] = &[
-    group("diag_e", &[], "diagonal"),
-    unavailable(group("unit_e", &[], "the identity")),
-    unavailable(group("dense_e", &[], "a full matrix")),
 ];
 
 const LOG_PROB: &[Argument] = &[

@@ -1,0 +1,77 @@
+//! The options that every everyday fitting command has: a model, a [`Config`] and a folder out.
+
+use std::path::PathBuf;
+
+use clap::value_parser;
+
+use super::Result;
+use super::cmdstan::Config;
+use super::folder::Folder;
+use super::load::{Build, Loaded};
+
+/// The largest count that an option takes.
+pub const MOST: i64 = i32::MAX as i64;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub build: Build,
+    /// The data, as JSON
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The folder for the results [default: a new one, named MODEL-fit, MODEL-fit-2, ...]
+    #[arg(long, short, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Replace an earlier fit in the folder
+    #[arg(long)]
+    overwrite: bool,
+    /// The seed, which fixes the results [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// A JSON file of initial values, or the radius to draw unconstrained ones in
+    #[arg(long, value_name = "FILE|RADIUS", default_value = "2")]
+    init: String,
+    /// The most threads to use [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
+    threads: Option<u32>,
+    /// Show every element of these variables in the table, and no others
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    pub variables: Vec<String>,
+}
+
+impl Options {
+    /// The request in CmdStan's terms, which is how the files record it.
+    pub fn config(&self, method: &str) -> Result<Config> {
+        let seed = self.seed.map_or(-1, i64::from);
+        let words = [method.into(), "random".into(), format!("seed={seed}")];
+        Ok(Config::new(&self.build, &words)?
+            .with("data.file", self.data.as_deref().unwrap_or("".as_ref()).display())
+            .with("init", &self.init)
+            .with("output.sig_figs", 17)
+            .with("num_threads", self.threads.map_or(-1, i64::from)))
+    }
+
+    pub fn load(&self, config: &Config) -> Result<Loaded> {
+        self.build.load(self.data.as_deref(), config.seed()?)
+    }
+
+    /// The folder to write to. It holds an earlier fit only if that may be replaced.
+    pub fn claim_folder(&self) -> Result<Folder> {
+        let default = format!("{}-fit", self.build.program.stem());
+        let mut folder = Folder::open(self.output.as_deref().unwrap_or(default.as_ref()))?;
+        if self.output.is_none() && !self.overwrite {
+            let mut number = 1;
+            while !folder.is_new {
+                number += 1;
+                folder = Folder::open(format!("{default}-{number}").as_ref())?;
+            }
+        }
+        if !self.overwrite && !folder.fit_files()?.is_empty() {
+            return Err(format!(
+                "{} holds an earlier fit: choose another --output, or add --overwrite",
+                folder.path.display()
+            ));
+        }
+        Ok(folder)
+    }
+}

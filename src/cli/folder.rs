@@ -1,0 +1,79 @@
+//! The folder that an everyday command writes a fit to, and the names of the files in it.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::Result;
+use super::load::Loaded;
+use crate::io;
+
+/// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
+const FIT_FILES: [&str; 6] = [
+    "chain_#.csv",
+    "profile.csv",
+    "optimize.csv",
+    "laplace.csv",
+    "variational.csv",
+    "pathfinder.csv",
+];
+
+/// If it is new and nothing is written to it, it is removed again when dropped.
+pub struct Folder {
+    pub path: PathBuf,
+    pub is_new: bool,
+}
+
+impl Folder {
+    /// Makes the folder if need be. Of two runs that race for one name, only one finds it new.
+    pub fn open(path: &Path) -> Result<Self> {
+        let parents = path.parent().map_or(Ok(()), fs::create_dir_all);
+        match parents.and_then(|()| fs::create_dir(path).map(|()| true).or_else(existing)) {
+            Ok(is_new) => Ok(Self { path: path.into(), is_new }),
+            Err(error) => Err(format!("cannot create {}: {}", path.display(), io::reason(&error))),
+        }
+    }
+
+    pub fn chain_file(&self, id: u32) -> PathBuf {
+        self.path.join(format!("chain_{id}.csv"))
+    }
+
+    /// The files here that belong to a fit.
+    pub fn fit_files(&self) -> Result<Vec<PathBuf>> {
+        let entries = fs::read_dir(&self.path).map_err(|error| {
+            format!("cannot use {}: {}", self.path.display(), io::reason(&error))
+        })?;
+        let of_fit = |entry: &fs::DirEntry| entry.file_name().to_str().is_some_and(is_fit_file);
+        Ok(entries.flatten().filter(of_fit).map(|entry| entry.path()).collect())
+    }
+
+    /// Removes what is left of an overwritten fit: its files that this run does not read or write.
+    pub fn remove_earlier_fit(&self, loaded: &Loaded) -> Result {
+        self.fit_files()?.iter().filter(|path| !loaded.uses(path)).try_for_each(|path| {
+            fs::remove_file(path).map_err(|error| {
+                format!("cannot remove {}: {}", path.display(), io::reason(&error))
+            })
+        })
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if self.is_new {
+            // This fails, as it should, if anything was written.
+            let _ = fs::remove_dir(&self.path);
+        }
+    }
+}
+
+fn is_fit_file(name: &str) -> bool {
+    FIT_FILES.iter().any(|pattern| match pattern.split_once('#') {
+        Some((start, end)) => (name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)))
+            .is_some_and(|id| id.parse::<u32>().is_ok_and(|number| number.to_string() == id)),
+        None => name == *pattern,
+    })
+}
+
+fn existing(error: std::io::Error) -> std::io::Result<bool> {
+    if error.kind() == ErrorKind::AlreadyExists { Ok(false) } else { Err(error) }
+}
