@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use stannic::infer::{Chain, NutsSettings, Purpose, stream};
+use stannic::infer::{Chain, HmcSettings, Purpose, stream};
 use stannic::model::{Model, Options};
 use stannic::syntax::Sources;
 use stannic::{check, io};
@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let start =
         model.initial_point(None, 2.0, &mut density, &mut stream(seed, 1, Purpose::Inits))?;
     let rng = stream(seed, 1, Purpose::Sampler);
-    let mut chain = Chain::new(&mut density, &start, &NutsSettings::default(), WARMUP, rng)?;
+    let mut chain = Chain::new(&mut density, &start, &HmcSettings::default(), None, WARMUP, rng)?;
 
     let (mut writer, mut output_rng) = (model.writer()?, stream(seed, 1, Purpose::Output));
     let (mut row, mut total) = ([0.0], 0.0);

@@ -11,6 +11,12 @@ pub trait LogDensity {
     ///
     /// A rejected point gives `Ok` of negative infinity or NaN, and leaves anything in `gradient`.
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Fatal>;
+
+    /// Roughly what a gradient costs, in multiply-adds of a matrix product. Warmup weighs a richer
+    /// metric against it, so it must come from a count and never from a clock.
+    fn work(&self) -> f64 {
+        100.0 * self.dimension() as f64
+    }
 }
 
 /// A fault that ends the run, with the message for the user.

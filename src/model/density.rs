@@ -35,6 +35,10 @@ impl LogDensity for Density {
         self.instance.dimension
     }
 
+    fn work(&self) -> f64 {
+        self.runner.compiled().tape().work()
+    }
+
     #[inline]
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Fatal> {
         self.evaluate(point, gradient).map_err(|error| Fatal(error.to_string()))

@@ -9,7 +9,7 @@ use std::{fmt, panic, thread};
 
 use super::{Column, Error, Model};
 pub use crate::eval::STACK_SIZE;
-use crate::infer::{self, Fatal, LogDensity, NutsSettings, Purpose, stream};
+use crate::infer::{self, Fatal, HmcSettings, LogDensity, Purpose, stream};
 use crate::value::Bindings;
 
 /// The sampler's columns, with whether each holds integers. `fixed_param` has the first two.
@@ -26,7 +26,7 @@ const SAMPLER_COLUMNS: [(&str, bool); 7] = [
 /// How a chain moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampler {
-    Nuts(NutsSettings),
+    Nuts(HmcSettings),
     /// Parameters keep their initial values, and there is no warmup.
     FixedParameters,
 }
@@ -239,7 +239,7 @@ fn run_chain<S: Sink>(
     let mut nuts = match &settings.sampler {
         Sampler::Nuts(nuts) => {
             let rng = stream(settings.seed, chain.id, Purpose::Sampler);
-            Some(infer::Chain::new(&mut density, start, nuts, warmup, rng)?)
+            Some(infer::Chain::new(&mut density, start, nuts, None, warmup, rng)?)
         }
         Sampler::FixedParameters => None,
     };
@@ -280,7 +280,7 @@ fn run_chain<S: Sink>(
         }
         *time = began.elapsed();
         if let (Phase::Warmup, Some(nuts)) = (phase, &nuts) {
-            sink.adapted(nuts.step_size(), nuts.inverse_metric())?;
+            sink.adapted(nuts.step_size(), &nuts.inverse_metric().diagonal())?;
         }
     }
 
@@ -325,6 +325,10 @@ struct Watched<D> {
 impl<D: LogDensity> LogDensity for Watched<D> {
     fn dimension(&self) -> usize {
         self.density.dimension()
+    }
+
+    fn work(&self) -> f64 {
+        self.density.work()
     }
 
     #[inline]

@@ -17,6 +17,12 @@ pub trait Block: Send + Sync {
 
     fn outputs(&self) -> usize;
 
+    /// Roughly the multiply-adds of both passes. The default suits a factorisation.
+    fn work(&self, inputs: usize) -> f64 {
+        let size = inputs.max(self.outputs()) as f64;
+        2000.0 + size * (100.0 + 5.0 * size.sqrt())
+    }
+
     /// The buffers that one chain keeps for this block, so that a gradient allocates nothing.
     fn state(&self) -> BlockState {
         Box::new(())

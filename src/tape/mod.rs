@@ -9,6 +9,7 @@ mod instruction;
 mod kernels;
 mod print;
 mod timing;
+mod work;
 mod workspace;
 
 use std::ops::Range;

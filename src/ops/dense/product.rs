@@ -36,6 +36,10 @@ impl Block for Product {
         self.a.rows * self.b.columns
     }
 
+    fn work(&self, _: usize) -> f64 {
+        500.0 + 3.0 * self.outputs() as f64 * self.a.columns as f64
+    }
+
     fn state(&self) -> BlockState {
         Box::new(Buffers::default())
     }

@@ -5,7 +5,7 @@ use crate::cli::cmdstan::Config;
 use crate::cli::cmdstan::table::{
     Argument, COUNT, FRACTION, Kind, POSITIVE, POSITIVE_COUNT, RATE, group, unavailable, value,
 };
-use crate::infer::{Adaptation, NutsSettings};
+use crate::infer::{Adaptation, Engine, HmcSettings, MetricKind};
 use crate::model::fit::{Sampler, Settings};
 
 /// The most chains in one run.
@@ -79,7 +79,7 @@ pub fn settings(config: &Config) -> Result<Settings> {
     })
 }
 
-fn nuts(config: &Config, warmup: usize) -> Result<NutsSettings> {
+fn nuts(config: &Config, warmup: usize) -> Result<HmcSettings> {
     let engaged = config.flag("method.sample.adapt.engaged");
     if engaged && warmup == 0 {
         return Err("`num_warmup=0` leaves nothing to adapt from: add `adapt engaged=0`".into());
@@ -93,8 +93,11 @@ fn nuts(config: &Config, warmup: usize) -> Result<NutsSettings> {
         term_buffer: config.number("method.sample.adapt.term_buffer")?,
         window: config.number("method.sample.adapt.window")?,
     };
-    Ok(NutsSettings {
-        max_depth: config.number("method.sample.algorithm.hmc.engine.nuts.max_depth")?,
+    Ok(HmcSettings {
+        engine: Engine::Nuts {
+            max_depth: config.number("method.sample.algorithm.hmc.engine.nuts.max_depth")?,
+        },
+        metric: MetricKind::Automatic,
         step_size: config.number("method.sample.algorithm.hmc.stepsize")?,
         jitter: config.number("method.sample.algorithm.hmc.stepsize_jitter")?,
         adaptation: engaged.then_some(adaptation),

@@ -5,12 +5,12 @@
 
 use fearless_simd::{Simd, SimdFrom, f64x4};
 
-const WIDTH: usize = 4;
+pub(super) const WIDTH: usize = 4;
 
 /// Aligned, so that no load straddles two cache lines.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct Lanes([f64; WIDTH]);
+pub(super) struct Lanes(pub [f64; WIDTH]);
 
 impl<S: Simd> From<f64x4<S>> for Lanes {
     #[inline(always)]
@@ -23,6 +23,12 @@ pub(super) type Vector = Box<[Lanes]>;
 
 pub(super) fn zeros(dimension: usize) -> Vector {
     vec![Lanes::default(); dimension.div_ceil(WIDTH)].into_boxed_slice()
+}
+
+pub(super) fn padded(values: &[f64]) -> Vector {
+    let mut vector = zeros(values.len());
+    values_mut(&mut vector, values.len()).copy_from_slice(values);
+    vector
 }
 
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::integrator::Integrator;
 use super::*;
+use crate::infer::{Fatal, LogDensity, Purpose, stream};
 
 /// A density given by its dimension and a closure.
 struct Formula<F>(usize, F);
@@ -35,10 +36,10 @@ struct Run {
 }
 
 impl Run {
-    fn new(mut density: impl LogDensity, start: f64, settings: NutsSettings, draws: usize) -> Self {
+    fn new(mut density: impl LogDensity, start: f64, settings: HmcSettings, draws: usize) -> Self {
         let start = vec![start; density.dimension()];
         let rng = stream(1, 1, Purpose::Sampler);
-        let mut chain = Chain::new(&mut density, &start, &settings, 1000, rng).unwrap();
+        let mut chain = Chain::new(&mut density, &start, &settings, None, 1000, rng).unwrap();
         let mut step = || (chain.step(&mut density).unwrap(), chain.position().to_vec());
         let all: Vec<_> = (0..1000 + draws).map(|_| step()).collect();
         let (transitions, draws) = all.into_iter().skip(1000).unzip();
@@ -52,18 +53,18 @@ impl Run {
     }
 }
 
-fn fixed(step_size: f64) -> NutsSettings {
-    NutsSettings { step_size, adaptation: None, ..NutsSettings::default() }
+fn fixed(step_size: f64) -> HmcSettings {
+    HmcSettings { step_size, adaptation: None, ..HmcSettings::default() }
 }
 
 #[test]
 fn warmup_learns_scales_that_differ_by_a_hundred_thousand() {
     let scales = [0.01, 0.3, 1.0, 40.0, 1000.0];
-    let run = Run::new(normal(&scales), 1.0, NutsSettings::default(), 20_000);
+    let run = Run::new(normal(&scales), 1.0, HmcSettings::default(), 20_000);
     for (index, scale) in scales.into_iter().enumerate() {
         run.expect_mean(|draw| draw[index] / scale, 0.0, 0.03);
         run.expect_mean(|draw| (draw[index] / scale).powi(2), 1.0, 0.06);
-        let ratio = run.chain.inverse_metric()[index] / (scale * scale);
+        let ratio = run.chain.inverse_metric().diagonal()[index] / (scale * scale);
         assert!((0.6..1.6).contains(&ratio), "{ratio}");
     }
     let acceptance = run.transitions.iter().map(|step| step.acceptance).sum::<f64>() / 20_000.0;
@@ -78,7 +79,7 @@ fn a_correlated_normal_has_its_covariance() {
         gradient[1] = (0.95 * point[0] - point[1]) / (1.0 - 0.95 * 0.95);
         0.5 * (gradient[0] * point[0] + gradient[1] * point[1])
     });
-    let run = Run::new(density, 1.0, NutsSettings::default(), 60_000);
+    let run = Run::new(density, 1.0, HmcSettings::default(), 60_000);
     run.expect_mean(|draw| draw[0] * draw[0], 1.0, 0.05);
     run.expect_mean(|draw| draw[0] * draw[1], 0.95, 0.05);
 }
@@ -120,7 +121,7 @@ fn a_start_far_in_the_tail_does_not_overflow_the_weights() {
 
 #[test]
 fn reports_describe_the_draw_and_its_tree() {
-    let settings = NutsSettings { max_depth: 5, jitter: 0.5, ..fixed(0.1) };
+    let settings = HmcSettings { engine: Engine::Nuts { max_depth: 5 }, jitter: 0.5, ..fixed(0.1) };
     let run = Run::new(normal(&[1.0; 7]), 1.0, settings, 2000);
     for (step, draw) in run.transitions.iter().zip(&run.draws) {
         let log_density: f64 = draw.iter().map(|value| -0.5 * value * value).sum();
@@ -129,13 +130,14 @@ fn reports_describe_the_draw_and_its_tree() {
         assert!(step.leapfrogs < 32 && (0.05..0.15).contains(&step.step_size));
     }
     assert!(run.transitions.iter().any(|step| step.depth == 5 && step.step_size < 0.06));
-    assert_eq!((run.chain.step_size(), run.chain.inverse_metric()), (0.1, &[1.0; 7][..]));
+    assert_eq!((run.chain.step_size(), run.chain.inverse_metric().diagonal()), (0.1, vec![1.0; 7]));
 }
 
 #[test]
 fn memory_grows_with_the_depth_reached_and_is_reused() {
     let (mut density, mut rng) = (normal(&[1.0]), stream(1, 1, Purpose::Sampler));
-    let mut integrator = Integrator::new(&mut density, &[0.5]).unwrap();
+    let metric = metric::Metric::new(InverseMetric::Diagonal(vec![1.0]), 1).unwrap();
+    let mut integrator = Integrator::new(&mut density, &[0.5], metric).unwrap();
     let mut deepest = 0;
     for _ in 0..200 {
         let step = nuts::transition(&mut integrator, &mut density, &mut rng, 0.05, 30).unwrap();
@@ -146,7 +148,7 @@ fn memory_grows_with_the_depth_reached_and_is_reused() {
 
 #[test]
 fn no_parameters_is_a_valid_chain() {
-    let run = Run::new(normal(&[]), 0.0, NutsSettings::default(), 3);
+    let run = Run::new(normal(&[]), 0.0, HmcSettings::default(), 3);
     let step = run.transitions[2];
     assert_eq!((step.acceptance, step.step_size, step.depth, step.leapfrogs), (1.0, 1.0, 1, 1));
 }
@@ -159,7 +161,7 @@ fn hopeless_densities_are_refused_with_the_reason() {
             log_density(point[0])
         });
         let rng = stream(1, 1, Purpose::Sampler);
-        Chain::new(&mut density, &[0.0], &NutsSettings::default(), 100, rng).err().unwrap().0
+        Chain::new(&mut density, &[0.0], &HmcSettings::default(), None, 100, rng).err().unwrap().0
     };
     assert!(refusal(|_| 0.0, 0.0).contains("improper"));
     assert!(refusal(|_| 0.0, f64::NAN).contains("initial point"));
@@ -179,7 +181,7 @@ fn a_fatal_error_ends_the_chain() {
         }
     }
     let rng = stream(1, 1, Purpose::Sampler);
-    let mut chain = Chain::new(&mut Fragile, &[0.0], &fixed(0.5), 0, rng).unwrap();
+    let mut chain = Chain::new(&mut Fragile, &[0.0], &fixed(0.5), None, 0, rng).unwrap();
     let error = (0..10_000).find_map(|_| chain.step(&mut Fragile).err());
     assert_eq!(error, Some(Fatal("too far".into())));
 }

@@ -3,13 +3,16 @@
 //! A step reads one point and one momentum and writes others, so a sampler keeps a state by
 //! keeping its index and never copies one.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::lanes::{self, Vector};
-use super::metric::Metric;
-use super::{Fatal, LogDensity, Rng};
+use super::metric::{InverseMetric, Metric};
+use crate::infer::{Fatal, LogDensity, Rng};
+
+/// A rise in energy beyond this is a divergence.
+pub(super) const DIVERGENCE: f64 = 1000.0;
 
 /// A trajectory's two ends, its choice so far, the new subtree's choice, and the next step.
 const POINTS: usize = 5;
@@ -18,9 +21,22 @@ const POINTS: usize = 5;
 pub(super) struct Point {
     position: Vector,
     gradient: Vector,
+    /// The gradient as it acts on a whitened momentum.
+    force: Vector,
+    /// A copy of the trajectory's whitened momentum, if they are being kept.
+    momentum: Option<Vector>,
     pub log_density: f64,
     /// Potential plus kinetic energy, with the momentum that the trajectory had here.
     pub energy: f64,
+}
+
+impl Point {
+    #[inline(always)]
+    fn keep(&mut self, momentum: &Vector) {
+        if let Some(kept) = &mut self.momentum {
+            kept.copy_from_slice(momentum);
+        }
+    }
 }
 
 /// The index of a momentum, or of a sum of momenta.
@@ -67,7 +83,7 @@ impl Momenta {
 
 pub(super) struct Integrator {
     dimension: usize,
-    pub metric: Metric,
+    metric: Metric,
     pub points: [Point; POINTS],
     pub momenta: Momenta,
     /// The index of the chain's state in `points`.
@@ -75,7 +91,11 @@ pub(super) struct Integrator {
 }
 
 impl Integrator {
-    pub fn new(density: &mut impl LogDensity, start: &[f64]) -> Result<Self, Fatal> {
+    pub fn new(
+        density: &mut impl LogDensity,
+        start: &[f64],
+        metric: Metric,
+    ) -> Result<Self, Fatal> {
         let dimension = density.dimension();
         if start.len() != dimension {
             let found = start.len();
@@ -84,6 +104,8 @@ impl Integrator {
         let mut points: [Point; POINTS] = std::array::from_fn(|_| Point {
             position: lanes::zeros(dimension),
             gradient: lanes::zeros(dimension),
+            force: lanes::zeros(dimension),
+            momentum: None,
             log_density: 0.0,
             energy: 0.0,
         });
@@ -97,7 +119,39 @@ impl Integrator {
         }
         let momenta =
             Momenta { dimension, buffers: Vec::new(), untouched: 0, released: Vec::new() };
-        Ok(Self { dimension, metric: Metric::unit(dimension), points, momenta, current: 0 })
+        let mut integrator = Self { dimension, metric, points, momenta, current: 0 };
+        integrator.update_force();
+        Ok(integrator)
+    }
+
+    pub fn metric(&self) -> &Metric {
+        &self.metric
+    }
+
+    /// It is an error, which changes nothing, if this is not a metric.
+    pub fn set_metric(&mut self, inverse: InverseMetric) -> Result<(), Fatal> {
+        self.metric = Metric::new(inverse, self.dimension)?;
+        self.update_force();
+        Ok(())
+    }
+
+    fn update_force(&mut self) {
+        let Point { gradient, force, .. } = &mut self.points[self.current];
+        dispatch!(Level::new(), simd => self.metric.whiten(simd, gradient, force));
+    }
+
+    pub fn keep_momenta(&mut self) {
+        for point in &mut self.points {
+            point.momentum = Some(lanes::zeros(self.dimension));
+        }
+    }
+
+    pub fn momentum(&self) -> Option<Vec<f64>> {
+        self.points[self.current].momentum.clone().map(|kept| self.metric.unwhiten(kept))
+    }
+
+    pub fn gradient(&self) -> &[f64] {
+        lanes::values(&self.points[self.current].gradient, self.dimension)
     }
 
     /// The chain's state.
@@ -118,6 +172,7 @@ impl Integrator {
         }
         let point = &mut self.points[self.current];
         point.energy = 0.5 * squares - point.log_density;
+        point.keep(&self.momenta.buffers[momentum]);
         momentum
     }
 
@@ -142,13 +197,14 @@ impl Integrator {
         let (metric, dimension) = (&self.metric, self.dimension);
         let moved = self.momenta.acquire();
         let [old_momentum, new_momentum] = self.momenta.get([momentum, moved]);
-        let start = [&*old.position, old_momentum, &old.gradient];
+        let start = [&*old.position, old_momentum, &old.force];
         metric.kick_and_drift(simd, step, start, &mut new.position, new_momentum);
         new.log_density = density.gradient(
             lanes::values(&new.position, dimension),
             lanes::values_mut(&mut new.gradient, dimension),
         )?;
-        let kinetic = metric.kick(simd, step, &new.gradient, new_momentum);
+        let kinetic = metric.kick(simd, step, &new.gradient, &mut new.force, new_momentum);
+        new.keep(new_momentum);
         let energy = kinetic - new.log_density;
         new.energy = if energy.is_finite() { energy } else { f64::INFINITY };
         Ok(moved)

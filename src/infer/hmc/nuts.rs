@@ -10,27 +10,12 @@ use std::mem;
 use fearless_simd::{Level, Simd, dispatch};
 use rand::RngExt;
 
-use super::integrator::{Integrator, Momentum};
-use super::{Fatal, LogDensity, Rng, lanes};
-
-/// A rise in energy beyond this is a divergence.
-const DIVERGENCE: f64 = 1000.0;
+use super::integrator::{DIVERGENCE, Integrator, Momentum};
+use super::{Transition, lanes};
+use crate::infer::{Fatal, LogDensity, Rng};
 
 /// Weights are rescaled when the log of one passes this, well before their sum could overflow.
 const LARGEST_LOG_WEIGHT: f64 = 500.0;
-
-/// What the sampler reports about one iteration.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transition {
-    pub log_density: f64,
-    /// The mean Metropolis acceptance probability over every step taken.
-    pub acceptance: f64,
-    pub step_size: f64,
-    pub depth: u32,
-    pub leapfrogs: u64,
-    pub divergent: bool,
-    pub energy: f64,
-}
 
 /// Moves the integrator's current point by one transition. At least one step is taken.
 pub(super) fn transition(
