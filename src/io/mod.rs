@@ -1,5 +1,6 @@
 //! File formats: Stan's JSON dialect in, Stan CSV out. `docs/formats.md` describes both.
 
+pub mod draws;
 pub mod json;
 mod number;
 mod output;
@@ -14,4 +15,19 @@ pub use stan_csv::CsvWriter;
 pub fn reason(error: &std::io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
+/// Opens a file to read. An error names it.
+fn open(path: &std::path::Path) -> Result<std::fs::File, String> {
+    let failure = |reason: &str| format!("cannot read {}: {reason}", path.display());
+    if path.is_dir() {
+        return Err(failure("it is a folder"));
+    }
+    std::fs::File::open(path).map_err(|error| failure(&reason(&error)))
+}
+
+/// Text from a file, made fit for a one-line message.
+fn excerpt(text: &str) -> String {
+    let shown: String = text.chars().take(60).flat_map(char::escape_debug).collect();
+    if text.chars().nth(60).is_some() { shown + "..." } else { shown }
 }

@@ -9,10 +9,10 @@ mod scanner;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::excerpt;
 use crate::value::{Bindings, Datum};
 use scanner::{Fault, Scanned, Scanner};
 
@@ -21,13 +21,7 @@ const DEEPEST: usize = 100;
 
 /// Reads a file of data or initial values. An error starts with the file's name.
 pub fn read(path: &Path) -> Result<Bindings, String> {
-    let name = path.display().to_string();
-    if path.is_dir() {
-        return Err(format!("cannot read {name}: it is a folder"));
-    }
-    let file = File::open(path)
-        .map_err(|error| format!("cannot read {name}: {}", super::reason(&error)))?;
-    parse(file, &name)
+    parse(super::open(path)?, &path.display().to_string())
 }
 
 /// Reads JSON from anywhere. An error starts with `name`, the line and the column.
@@ -175,12 +169,6 @@ const MISSING: &str = ", and Stan has no missing values";
 /// Whether text that parses as a real is a word such as `-Inf`, and not digits.
 fn names_non_finite(text: &str) -> bool {
     !text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-/// Text from the file, made fit for a one-line message.
-fn excerpt(text: &str) -> String {
-    let shown: String = text.chars().take(60).flat_map(char::escape_debug).collect();
-    if text.chars().nth(60).is_some() { shown + "..." } else { shown }
 }
 
 /// One value, flattened as it is read. Its leaves must be all numbers or all tuples.

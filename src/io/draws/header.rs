@@ -1,0 +1,150 @@
+//! The opening of a Stan CSV file in; the run's settings and the column names out.
+
+use std::io::BufRead;
+
+use rustc_hash::FxHashSet;
+
+use super::Lines;
+use crate::io::excerpt;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Header {
+    /// The file's name, for messages.
+    pub file: String,
+    /// Each `key = value` comment. A key is the path that indentation gives it, as in
+    /// `method.sample.thin`, and a value is without `(Default)`.
+    pub settings: Vec<(String, String)>,
+    /// In Stan's spelling: `m.2.1`, even where the file has `m[2,1]`.
+    pub columns: Vec<String>,
+}
+
+impl Header {
+    pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<Self, String> {
+        let mut header = Self { file: lines.name.clone(), ..Self::default() };
+        let mut groups: Vec<(usize, String)> = Vec::new();
+        while lines.advance()? {
+            let Some(comment) = lines.comment() else {
+                header.columns = columns(lines.text()).map_err(|fault| lines.fault(&fault))?;
+                return Ok(header);
+            };
+            let indent = comment.len() - comment.trim_start().len();
+            let (key, value) = comment.split_once('=').unzip();
+            let key = key.unwrap_or(&comment).trim();
+            groups.retain(|(outer, _)| *outer < indent);
+            groups.truncate(DEEPEST);
+            if let Some(value) = value {
+                let path = groups.iter().map(|(_, group)| group.as_str()).chain([key]);
+                let value = value.trim_end_matches("(Default)").trim();
+                header.settings.push((path.collect::<Vec<_>>().join("."), value.into()));
+            }
+            groups.push((indent, excerpt(key)));
+        }
+        Err(format!("{} has no column names, and so no draws", header.file))
+    }
+
+    /// The first setting whose path is or ends with `key`: `thin`, or `data.file`.
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        let matches = |path: &str| {
+            path.strip_suffix(key).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        self.settings.iter().find(|(path, _)| matches(path)).map(|(_, value)| value.as_str())
+    }
+
+    /// The value of the first of these settings that the file has, since rstan's names differ.
+    fn count(&self, keys: &[&str]) -> Option<usize> {
+        let count: u32 = keys.iter().find_map(|key| self.setting(key))?.parse().ok()?;
+        Some(count as usize)
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    /// CmdStan's name for the method. If the comments do not give it, the columns do.
+    pub fn method(&self) -> &str {
+        let has = |name| self.columns.iter().take(3).any(|column| column == name);
+        match self.setting("method") {
+            Some("sampling") => "sample",
+            Some("optim") => "optimize",
+            Some(method) => method,
+            None if has("log_g__") => "variational",
+            None if has("log_q__") => "laplace",
+            None if has("lp_approx__") => "pathfinder",
+            None if has("converged__") => "optimize",
+            None => "sample",
+        }
+    }
+
+    pub fn is_fixed_param(&self) -> bool {
+        let mut values = ["algorithm", "sampler_t"].into_iter().filter_map(|key| self.setting(key));
+        values.any(|value| value.eq_ignore_ascii_case("fixed_param"))
+    }
+
+    pub fn max_depth(&self) -> Option<usize> {
+        self.count(&["max_depth", "max_treedepth"])
+    }
+
+    pub fn thin(&self) -> usize {
+        self.count(&["thin"]).unwrap_or(1).max(1)
+    }
+
+    /// The sampler's iterations of warmup, before thinning.
+    pub fn warmup_iterations(&self) -> Option<usize> {
+        self.count(&["num_warmup", "warmup"])
+    }
+
+    /// The sampler's iterations after warmup, before thinning.
+    pub fn sampling_iterations(&self) -> Option<usize> {
+        let rest = || self.count(&["iter"])?.checked_sub(self.count(&["warmup"])?);
+        self.count(&["num_samples"]).or_else(rest)
+    }
+
+    /// The number of warmup rows in a whole file.
+    pub(super) fn saved_warmup(&self) -> usize {
+        let saved = matches!(self.setting("save_warmup"), Some("1" | "true"));
+        let iterations = self.warmup_iterations().filter(|_| saved && !self.is_fixed_param());
+        iterations.unwrap_or(0).div_ceil(self.thin())
+    }
+
+    /// The number of draws in a whole file, where the settings fix it.
+    pub fn planned_draws(&self) -> Option<usize> {
+        match self.method() {
+            "sample" => Some(self.sampling_iterations()?.div_ceil(self.thin())),
+            "variational" => self.count(&["output_samples"]),
+            "laplace" => self.count(&["draws"]),
+            _ => None,
+        }
+    }
+}
+
+/// Settings nest far less deeply than this, and other comments do not matter.
+const DEEPEST: usize = 12;
+
+fn columns(line: &[u8]) -> Result<Vec<String>, String> {
+    if line.contains(&0) {
+        return Err("the file is UTF-16 or not text, where Stan CSV is UTF-8".into());
+    }
+    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(line);
+    let fields = reader.byte_headers().map_err(|error| error.to_string())?;
+    let (mut names, mut seen) = (Vec::with_capacity(fields.len()), FxHashSet::default());
+    for (field, number) in fields.iter().zip(1..) {
+        let field = String::from_utf8_lossy(field);
+        let name = field.strip_suffix(']').map(|open| open.replace(['[', ','], "."));
+        let name = name.unwrap_or_else(|| field.to_string());
+        let allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | ':');
+        let complaint = if name == ".chain" {
+            "but Stan CSV has a file for each chain (cmdstanr's draws_to_csv() writes them)"
+        } else if name.contains([';', '\t']) {
+            "but the columns of Stan CSV are separated by commas"
+        } else if !name.starts_with(char::is_alphabetic) || !name.chars().all(allowed) {
+            "but must be the name of a variable: is this a Stan CSV file?"
+        } else if !seen.insert(name.clone()) {
+            "as an earlier one is"
+        } else {
+            names.push(name);
+            continue;
+        };
+        return Err(format!("column {number} is headed `{}`, {complaint}", excerpt(&field)));
+    }
+    Ok(names)
+}
