@@ -17,9 +17,9 @@ pub struct Scanned {
 }
 
 pub fn scan(sources: &mut Sources) -> Result<Scanned, Diagnostic> {
-    sources.files.truncate(1);
     sources.pieces.clear();
-    let mut scanner = Scanner { sources, scanned: Scanned::default(), open: Vec::new() };
+    let mut scanner =
+        Scanner { sources, scanned: Scanned::default(), open: Vec::new(), last_file: 0 };
     scanner.file(0)?;
     check_nesting(&scanner.scanned.text)?;
     Ok(scanner.scanned)
@@ -30,6 +30,8 @@ struct Scanner<'a> {
     scanned: Scanned,
     /// The files being read, outermost first.
     open: Vec<usize>,
+    /// Files are numbered as they are first met, so those up to this one have been.
+    last_file: usize,
 }
 
 impl Scanner<'_> {
@@ -122,28 +124,39 @@ impl Scanner<'_> {
             let message = format!("the program has more than {MOST_INCLUDES} includes");
             return Err(Diagnostic::error(span, message));
         }
+        let position = self.scanned.includes.len() - 1;
+        if position == self.sources.included.len() {
+            let file = self.load(name, span)?;
+            self.sources.included.push(file);
+        }
+        let file = self.sources.included[position];
+        // Stan reads a file of functions once, however often it is included.
+        if name.ends_with(".stanfunctions") && file <= self.last_file {
+            return Ok(());
+        }
+        if self.open.contains(&file) {
+            return Err(Diagnostic::error(span, format!("`{name}` includes itself")));
+        }
+        self.last_file = self.last_file.max(file);
+        self.file(file)?;
+        self.scanned.text.push(' ');
+        Ok(())
+    }
+
+    /// The position of an included file among the sources, to which a new one is added.
+    fn load(&mut self, name: &str, span: Span) -> Result<usize, Diagnostic> {
         let path = self.find(name, span)?;
         let identity = path.canonicalize().ok();
         let is_same = |file: &File| {
             identity.is_some()
                 && file.path.as_ref().and_then(|path| path.canonicalize().ok()) == identity
         };
-        let file = match self.sources.files.iter().position(is_same) {
-            // Stan reads a file of functions once, however often it is included.
-            Some(_) if name.ends_with(".stanfunctions") => return Ok(()),
-            Some(file) if self.open.contains(&file) => {
-                return Err(Diagnostic::error(span, format!("`{name}` includes itself")));
-            }
-            Some(file) => file,
-            None => {
-                let file = File::read(&path).map_err(|message| Diagnostic::error(span, message))?;
-                self.sources.files.push(file);
-                self.sources.files.len() - 1
-            }
-        };
-        self.file(file)?;
-        self.scanned.text.push(' ');
-        Ok(())
+        if let Some(file) = self.sources.files.iter().position(is_same) {
+            return Ok(file);
+        }
+        let file = File::read(&path).map_err(|message| Diagnostic::error(span, message))?;
+        self.sources.files.push(file);
+        Ok(self.sources.files.len() - 1)
     }
 
     /// Looks in the include paths, then beside the file that has the directive.

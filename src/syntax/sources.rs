@@ -32,6 +32,8 @@ impl From<Span> for (u32, u32) {
 pub struct Sources {
     pub(super) files: Vec<File>,
     pub(super) include_paths: Vec<PathBuf>,
+    /// The file that each `#include` stood for, in order. Parsing again reads nothing from disk.
+    pub(super) included: Vec<usize>,
     /// Where each stretch of the spliced program came from, in order.
     pub(super) pieces: Vec<Piece>,
 }
@@ -78,6 +80,7 @@ impl Sources {
         Ok(Sources {
             files: vec![File::read(path)?],
             include_paths,
+            included: Vec::new(),
             pieces: vec![Piece::default()],
         })
     }
@@ -85,7 +88,33 @@ impl Sources {
     /// A program held in memory; `name` stands for its file in messages.
     pub fn from_text(name: &str, text: &str) -> Sources {
         let files = vec![File::new(name, None, text)];
-        Sources { files, include_paths: Vec::new(), pieces: vec![Piece::default()] }
+        let pieces = vec![Piece::default()];
+        Sources { files, include_paths: Vec::new(), included: Vec::new(), pieces }
+    }
+
+    /// A program again, from its [`files`](Self::files) and [`included`](Self::included).
+    pub fn from_files(files: &[(&str, &str)], included: Vec<usize>) -> Option<Sources> {
+        let (&(name, text), others) = files.split_first()?;
+        let mut sources = Sources::from_text(name, text);
+        sources.files.extend(others.iter().map(|(name, text)| File::new(name, None, text)));
+        included.iter().all(|&file| file < files.len()).then_some(Sources { included, ..sources })
+    }
+
+    /// The same, with another name for the main file in messages.
+    pub fn named(mut self, name: String) -> Sources {
+        self.files[0].name = name;
+        self
+    }
+
+    /// The same, with more folders for `#include` to look in.
+    pub fn searching(mut self, include_paths: &[PathBuf]) -> Sources {
+        self.include_paths.extend_from_slice(include_paths);
+        self
+    }
+
+    /// For each `#include` that has been parsed, the position of its file among the files.
+    pub fn included(&self) -> &[usize] {
+        &self.included
     }
 
     /// The name and text of each file, the main one first.
