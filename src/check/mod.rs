@@ -9,6 +9,7 @@ mod function;
 mod indexing;
 mod operator;
 mod overload;
+mod priors;
 mod removed;
 mod scope;
 mod statement;
@@ -21,6 +22,8 @@ use std::sync::Arc;
 use crate::ir::{self, Level};
 use crate::syntax::ast::{self, BlockKind};
 use crate::syntax::{self, Diagnostic, Sources};
+
+pub use priors::parameters_without_priors;
 
 type Checked<T> = Result<T, Diagnostic>;
 

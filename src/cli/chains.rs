@@ -95,7 +95,10 @@ fn warn<'a>(what: &str, mut troubles: impl Iterator<Item = &'a Trouble> + Clone)
     let count: usize = troubles.clone().map(|trouble| trouble.count).sum();
     if let Some(first) = troubles.find_map(|trouble| trouble.first.as_ref()) {
         let first = first.to_string();
-        console::warning(&format!("{what}: {count}. The first:\n{}", console::unlabelled(&first)));
+        console::exception(&format!(
+            "{what}: {count}. The first:\n{}",
+            console::unlabelled(&first)
+        ));
     }
 }
 

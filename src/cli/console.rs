@@ -1,6 +1,15 @@
 //! Text in, standard output or standard error out. Nothing here panics on a closed pipe.
 
 use std::io::{Write, stderr, stdout};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static FOR_CLIENTS: AtomicBool = AtomicBool::new(false);
+
+/// From now on labels every line of a fault as CmdStan would, since cmdstanpy passes on only the
+/// lines that start with `Error` or `Exception`.
+pub fn label_for_clients() {
+    FOR_CLIENTS.store(true, Ordering::Relaxed);
+}
 
 /// Prints what a command was asked for. Losing it is an error.
 pub fn result(text: &str) -> super::Result {
@@ -25,7 +34,21 @@ pub fn warning(text: &str) {
 }
 
 pub fn error(text: &str) {
-    note(&format!("error: {}", unlabelled(text)));
+    fault("error", "Error", unlabelled(text));
+}
+
+/// Warns of an error in the program that the run went on from.
+pub fn exception(text: &str) {
+    fault("warning", "Exception", text);
+}
+
+fn fault(label: &str, label_for_clients: &str, text: &str) {
+    if FOR_CLIENTS.load(Ordering::Relaxed) {
+        let lines = text.lines().map(|line| format!("{label_for_clients}: {line}\n"));
+        note(&lines.collect::<String>());
+    } else {
+        note(&format!("{label}: {text}"));
+    }
 }
 
 /// A rendered diagnostic without its leading `error: `, so that it can be given a context.

@@ -18,11 +18,48 @@ pub struct Program {
     /// A folder to search for `#include` files; may be repeated
     #[arg(long = "include-path", value_name = "FOLDER")]
     include_paths: Vec<PathBuf>,
+    /// What `path` holds, if it is a built executable.
+    #[arg(skip)]
+    carried: Option<Carried>,
+}
+
+/// The program inside a built executable.
+pub struct Carried {
+    pub sources: Sources,
+    /// The model's name in output files.
+    pub name: String,
+    /// What `info` says of `STAN_THREADS`. Threads work either way.
+    pub threads: bool,
 }
 
 impl Program {
+    pub fn carried(executable: PathBuf, carried: Carried) -> Self {
+        Self { path: executable, include_paths: Vec::new(), carried: Some(carried) }
+    }
+
     pub fn sources(&self) -> Result<Sources> {
-        Sources::load(&self.path, &self.include_paths)
+        match &self.carried {
+            Some(carried) => Ok(carried.sources.clone()),
+            None => Sources::load(&self.path, &self.include_paths),
+        }
+    }
+
+    pub fn model_name(&self) -> String {
+        self.carried.as_ref().map_or_else(|| self.stem() + "_model", |carried| carried.name.clone())
+    }
+
+    pub fn claims_threads(&self) -> bool {
+        self.carried.as_ref().is_none_or(|carried| carried.threads)
+    }
+
+    /// The files that must not be overwritten. For a built executable they are itself, and its
+    /// sources if those are still beside it.
+    fn files(&self, sources: &Sources) -> Vec<PathBuf> {
+        if self.carried.is_none() {
+            return sources.paths().map(Path::to_path_buf).collect();
+        }
+        let names = sources.files().filter_map(|(name, _)| Path::new(name).file_name());
+        names.map(|name| self.path.with_file_name(name)).chain([self.path.clone()]).collect()
     }
 
     pub fn compile(&self) -> Result<Compiled> {
@@ -49,13 +86,13 @@ pub struct Build {
 pub struct Loaded {
     pub model: Model,
     pub inputs: Vec<PathBuf>,
-    outputs: io::Outputs,
+    pub outputs: io::Outputs,
 }
 
 impl Build {
     pub fn load(&self, data: Option<&Path>, seed: u64) -> Result<Loaded> {
         let program = self.program.compile()?.program;
-        let mut inputs: Vec<PathBuf> = program.sources.paths().map(Path::to_path_buf).collect();
+        let mut inputs = self.program.files(&program.sources);
         inputs.extend(data.map(Path::to_path_buf));
         let bindings = data.map(json::read).transpose()?.unwrap_or_default();
         let options = model::Options { seed, optimise: !self.no_optimise };

@@ -12,6 +12,7 @@ mod folder;
 mod inspect;
 mod load;
 mod sample;
+mod stand_in;
 
 use std::process::ExitCode;
 
@@ -36,11 +37,13 @@ enum Command {
     Bench(bench::Arguments),
     /// Print a program at one stage of its compilation
     Explain(inspect::Explain),
+    #[command(flatten)]
+    StandIn(stand_in::Command),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse() {
+    let command = match Command::try_parse_from(stand_in::arguments()) {
         Ok(command) => command,
         Err(error) => {
             let shown = error.print().is_ok();
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => arguments.run(),
         Command::Bench(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),
+        Command::StandIn(command) => command.run(),
     });
     match result.unwrap_or_else(|fatal| Err(fatal.0)) {
         Ok(()) => ExitCode::SUCCESS,

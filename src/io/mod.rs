@@ -8,7 +8,7 @@ pub mod profile;
 mod stan_csv;
 
 pub use number::{Precision, format_real};
-pub use output::{OutputFile, Outputs, same_file};
+pub use output::{OutputFile, Outputs, same_file, write_failure};
 pub use stan_csv::CsvWriter;
 
 /// The system's account of an error, without the number that `Display` appends.

@@ -4,12 +4,20 @@ use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A path known to be writable. Whatever is there stays untouched until the first write.
 pub struct OutputFile {
     path: PathBuf,
     file: Option<File>,
+    companion: Companion,
+}
+
+/// A file, and its text, that waits for the first write to any output of a run.
+type Companion = Arc<Mutex<Option<(Box<OutputFile>, String)>>>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl OutputFile {
@@ -24,23 +32,28 @@ impl OutputFile {
             }
             Err(error) => Err(error),
         };
-        let file = probe().map_err(|error| failure(path, &error))?;
-        Ok(Self { path: path.to_path_buf(), file })
+        let file = probe().map_err(|error| write_failure(path, &error))?;
+        Ok(Self { path: path.to_path_buf(), file, companion: Companion::default() })
     }
 
     /// Adds `bytes` to the output. The first call empties the file.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let waiting = lock(&self.companion).take();
+        if let Some((mut file, text)) = waiting {
+            file.write(text.as_bytes())?;
+        }
         let written = match &mut self.file {
             Some(file) => file.write_all(bytes),
             None => {
                 File::create(&self.path).and_then(|file| self.file.insert(file).write_all(bytes))
             }
         };
-        written.map_err(|error| failure(&self.path, &error))
+        written.map_err(|error| write_failure(&self.path, &error))
     }
 }
 
-fn failure(path: &Path, error: &io::Error) -> String {
+/// The message for a file that could not be written.
+pub fn write_failure(path: &Path, error: &io::Error) -> String {
     let reason = match error.kind() {
         ErrorKind::NotFound => "its folder does not exist".to_string(),
         _ => super::reason(error),
@@ -50,7 +63,7 @@ fn failure(path: &Path, error: &io::Error) -> String {
 
 /// The files that one run writes.
 #[derive(Default)]
-pub struct Outputs(Mutex<HashSet<Identity>>);
+pub struct Outputs(Mutex<HashSet<Identity>>, Companion);
 
 impl Outputs {
     /// As [`OutputFile::reserve`], but no file can be had twice.
@@ -58,7 +71,12 @@ impl Outputs {
         if Identity::of(path).is_some_and(|identity| !self.taken().insert(identity)) {
             return Err(format!("two outputs would both write {}", path.display()));
         }
-        OutputFile::reserve(path)
+        Ok(OutputFile { companion: Arc::clone(&self.1), ..OutputFile::reserve(path)? })
+    }
+
+    /// Has `text` written to `file` just before anything goes to another of these outputs.
+    pub fn accompany(&self, file: OutputFile, text: String) {
+        *lock(&self.1) = Some((Box::new(OutputFile { companion: Arc::default(), ..file }), text));
     }
 
     pub fn contains(&self, path: &Path) -> bool {
@@ -67,7 +85,7 @@ impl Outputs {
     }
 
     fn taken(&self) -> MutexGuard<'_, HashSet<Identity>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -5,6 +5,7 @@ mod everyday;
 mod inspect;
 mod posteriors;
 mod run;
+mod stand_in;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -13,7 +13,7 @@ use crate::cli::load::Build;
 use crate::io::Precision;
 
 /// The release of Stan whose language and files these are.
-const STAN_VERSION: [u32; 3] = [2, 39, 0];
+pub const STAN_VERSION: [u32; 3] = [2, 39, 0];
 
 const DEFAULT_RADIUS: f64 = 2.0;
 
@@ -31,7 +31,7 @@ impl Config {
     pub fn new(build: &Build, words: &[String]) -> Result<Self> {
         let config = Self {
             values: parse::parse(words)?,
-            model_name: build.program.stem() + "_model",
+            model_name: build.program.model_name(),
             optimised: !build.no_optimise,
             started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
         };
@@ -50,6 +50,11 @@ impl Config {
 
     pub fn is_given(&self, path: &str) -> bool {
         self.values.contains_key(path)
+    }
+
+    /// The values that were given, of whatever argument.
+    pub fn given(&self) -> impl Iterator<Item = &str> {
+        self.values.values().map(String::as_str)
     }
 
     /// The value at a dotted path such as `output.file`, or its default.
@@ -137,20 +142,55 @@ impl Config {
         }
     }
 
+    pub fn model_name(&self) -> &str {
+        &self.model_name
+    }
+
+    pub fn start_time(&self) -> String {
+        date_and_time(self.started)
+    }
+
+    /// What compiled the program, under CmdStan's keys.
+    pub fn compiler(&self) -> [(&'static str, String); 2] {
+        let flags = if self.optimised { "" } else { "--no-optimise" };
+        let version = format!("stannic v{}", env!("CARGO_PKG_VERSION"));
+        [("stanc_version", version), ("stancflags", flags.into())]
+    }
+
     /// The comments that open a CSV file.
     pub fn file_comments(&self) -> String {
-        let [major, minor, patch] = STAN_VERSION;
         format!(
-            "stan_version_major = {major}\nstan_version_minor = {minor}\n\
-             stan_version_patch = {patch}\nmodel = {}\nstart_datetime = {}\n{}\
-             stanc_version = stannic v{}\nstancflags = {}",
+            "{}model = {}\nstart_datetime = {}\n{}{}",
+            version_lines(),
             self.model_name,
-            date_and_time(self.started),
+            self.start_time(),
             self.echo(),
-            env!("CARGO_PKG_VERSION"),
-            if self.optimised { "" } else { "--no-optimise" },
+            self.compiler().map(|(key, value)| format!("{key} = {value}")).join("\n"),
         )
     }
+}
+
+/// As in `2.39.0`.
+pub fn stan_version() -> String {
+    STAN_VERSION.map(|part| part.to_string()).join(".")
+}
+
+fn version_lines() -> String {
+    let [major, minor, patch] = STAN_VERSION;
+    format!(
+        "stan_version_major = {major}\nstan_version_minor = {minor}\nstan_version_patch = {patch}\n"
+    )
+}
+
+/// The answer to `info`, from which the clients learn how to run a built program.
+pub fn info(build: &Build) -> String {
+    format!(
+        "{}STAN_THREADS={}\nSTAN_MPI=false\nSTAN_OPENCL=false\nSTAN_NO_RANGE_CHECKS=false\n\
+         stannic_version = {}\n",
+        version_lines(),
+        build.program.claims_threads(),
+        env!("CARGO_PKG_VERSION"),
+    )
 }
 
 /// The arguments that can be used, with their defaults and meanings.

@@ -4,13 +4,14 @@
 //! `files` names the files of several chains. Each method has a file of its own.
 
 mod config;
+mod config_file;
 mod files;
 mod log_prob;
 mod parse;
 pub mod sample;
 mod table;
 
-pub use config::Config;
+pub use config::{Config, stan_version};
 
 use super::load::{Build, Loaded};
 use super::{Result, console};
@@ -18,16 +19,19 @@ use super::{Result, console};
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    build: Build,
+    pub build: Build,
     /// CmdStan's arguments, such as `sample num_chains=4 data file=data.json`
     #[arg(value_name = "ARGUMENT")]
-    words: Vec<String>,
+    pub words: Vec<String>,
 }
 
 impl Arguments {
     pub fn run(&self) -> Result {
         if self.words.iter().any(|word| word == "help" || word == "help-all") {
             return console::result(&config::help());
+        }
+        if self.words.iter().any(|word| word == "info") {
+            return console::result(&config::info(&self.build));
         }
         let config = threads_from_environment(Config::new(&self.build, &self.words)?)?;
         match config.text("method") {
@@ -39,11 +43,16 @@ impl Arguments {
 
 /// Echoes the arguments, and compiles the program with the data that they name.
 fn begin(build: &Build, config: &Config) -> Result<Loaded> {
-    console::status(&config.echo());
+    // cmdstanr shows nothing before the blank line that follows the arguments.
+    console::status(&format!("{}\nRunning stannic {}", config.echo(), env!("CARGO_PKG_VERSION")));
     if config.text("output.file").is_empty() {
         return Err("`output file=` needs the name of a file".into());
     }
-    build.load(config.file("data.file").as_deref(), config.number("random.seed")?)
+    let loaded = build.load(config.file("data.file").as_deref(), config.seed()?)?;
+    if config.flag("output.save_cmdstan_config") {
+        config_file::prepare(config, &loaded)?;
+    }
+    Ok(loaded)
 }
 
 /// Fills in `num_threads` from `STAN_NUM_THREADS`, which is how clients give it.

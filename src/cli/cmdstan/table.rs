@@ -92,5 +92,5 @@ const OUTPUT: &[Argument] = &[
     value("refresh", COUNT, "100", "iterations between progress lines; 0 for none"),
     value("sig_figs", Kind::Integer(-1, 18), "8", "significant figures of reals; -1 for 8"),
     value("profile_file", Kind::Text, "profile.csv", "times of `profile` blocks"),
-    unavailable(value("save_cmdstan_config", Kind::Boolean, "0", "write the arguments as JSON")),
+    value("save_cmdstan_config", Kind::Boolean, "0", "write the arguments as JSON"),
 ];
