@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::shape::{Shape, array_of_tuples, each_tuple};
 use crate::graph::{self, Fault, Result};
 use crate::ir::{self, Declaration, Element, Expression, SizedType};
-use crate::library::constraints::{Constraint, Kind, Name, Structure};
+use crate::library::constraints::{Constraint, Kind, Name, Rounding, Structure};
 use crate::value::{Real, Value};
 
 pub(super) fn structure(constraint: &ir::Constraint) -> Option<Structure> {
@@ -75,11 +75,15 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The free values of a parameter that has been set. They must be finite.
-    pub fn unconstrain(&mut self, declaration: &Declaration) -> Result<Vec<f64>> {
+    /// The free values of a parameter that has been set, perhaps with `rounding`. They must be finite.
+    pub fn unconstrain(
+        &mut self,
+        declaration: &Declaration,
+        rounding: Rounding,
+    ) -> Result<Vec<f64>> {
         let mut free = Vec::new();
         self.each_part(declaration, &mut |name, constraint, value| {
-            let numbers = constraint.unconstrain(name, value)?;
+            let numbers = constraint.unconstrain(name, &constraint.mended(value, rounding))?;
             let numbers = Real::all_known(&numbers).unwrap_or_default();
             match numbers.iter().position(|x| !x.is_finite()) {
                 None => free.extend_from_slice(numbers),

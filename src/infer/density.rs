@@ -12,6 +12,11 @@ pub trait LogDensity {
     /// A rejected point gives `Ok` of negative infinity or NaN, and leaves anything in `gradient`.
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Fatal>;
 
+    /// The log density alone, which may cost less.
+    fn value(&mut self, point: &[f64]) -> Result<f64, Fatal> {
+        self.gradient(point, &mut vec![0.0; point.len()])
+    }
+
     /// Roughly what a gradient costs, in multiply-adds of a matrix product. Warmup weighs a richer
     /// metric against it, so it must come from a count and never from a clock.
     fn work(&self) -> f64 {

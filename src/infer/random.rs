@@ -17,6 +17,8 @@ pub enum Purpose {
     Sampler = 2,
     /// Draws in `generated quantities`.
     Output = 3,
+    /// Draws from a normal approximation.
+    Draws = 8,
 }
 
 /// The generator for one purpose in one chain.

@@ -17,6 +17,9 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Every term, as a comparison with a normalised density needs.
+    pub const WHOLE: Terms = Terms { jacobian: true, drop_constants: false };
+
     /// What the sampler has, if `jacobian` is set.
     fn unnormalised(jacobian: bool) -> Terms {
         Terms { jacobian, drop_constants: true }
@@ -33,6 +36,11 @@ pub struct Density {
 impl LogDensity for Density {
     fn dimension(&self) -> usize {
         self.instance.dimension
+    }
+
+    #[inline]
+    fn value(&mut self, point: &[f64]) -> Result<f64, Fatal> {
+        self.runner.target(point).map_err(|fault| Fatal(self.instance.error(&fault).to_string()))
     }
 
     fn work(&self) -> f64 {

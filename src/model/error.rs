@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::graph::{Fault, FaultKind};
+use crate::infer::Fatal;
 use crate::ir::Program;
 use crate::syntax::{Diagnostic, Span};
 
@@ -28,6 +29,12 @@ impl Error {
             }
         };
         Error { text, fatal: fault.kind() != FaultKind::Reject, about_input: false }
+    }
+
+    /// An error that ends the run, and has no place in the program.
+    pub(super) fn plain(message: &str) -> Error {
+        let message = message.strip_prefix("error: ").unwrap_or(message);
+        Error { text: format!("error: {message}"), fatal: true, about_input: false }
     }
 
     /// Whether the run must end. Otherwise it concerns one point only.
@@ -71,6 +78,12 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
+    }
+}
+
+impl From<Fatal> for Error {
+    fn from(fatal: Fatal) -> Error {
+        Error::plain(&fatal.0)
     }
 }
 

@@ -2,9 +2,11 @@
 
 use rand::RngExt;
 
+use super::restore::MOST_FIGURES;
 use super::{Density, Error, Model, data, known};
 use crate::graph::{self, Fault};
 use crate::infer::Rng;
+use crate::library::constraints::Rounding;
 use crate::value::Bindings;
 
 /// How many random points are tried.
@@ -20,6 +22,8 @@ impl Model {
     fn overwrite(&self, values: &Bindings, point: &mut [f64]) -> graph::Result<bool> {
         let instance = &self.instance;
         let mut evaluator = instance.evaluator(instance.settings());
+        // Clients make initial values from the draws in a file.
+        let rounding = Rounding::to_figures(MOST_FIGURES, false);
         let (mut start, mut complete) = (0, true);
         for ((declaration, shape), free) in instance.parameters().zip(&instance.free) {
             let own = &mut point[start..][..free.count()?];
@@ -31,7 +35,7 @@ impl Model {
             };
             let value = data::convert(&declaration.name, shape, datum.clone());
             evaluator.set_variable(declaration.slot, value.map_err(|f| f.at(declaration.span))?);
-            own.copy_from_slice(&evaluator.unconstrain(declaration)?);
+            own.copy_from_slice(&evaluator.unconstrain(declaration, rounding)?);
         }
         Ok(complete)
     }

@@ -9,9 +9,11 @@ mod density;
 mod error;
 pub mod fit;
 mod inits;
+pub mod methods;
 mod names;
 mod output;
 mod output_tape;
+pub mod restore;
 
 use std::sync::{Arc, OnceLock};
 

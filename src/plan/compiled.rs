@@ -128,6 +128,13 @@ impl Runner {
             .unwrap_or(f64::NEG_INFINITY))
     }
 
+    /// The target alone, by the forward pass.
+    #[inline]
+    pub fn target(&mut self, point: &[f64]) -> Result<f64> {
+        let target = self.run(point, |workspace| workspace.evaluate(point, &mut []))?;
+        Ok(target.unwrap_or(f64::NEG_INFINITY))
+    }
+
     /// Writes the outputs, or says that the point is rejected. An error is fatal.
     #[inline]
     pub fn evaluate(&mut self, point: &[f64], outputs: &mut [f64]) -> Result<bool> {

@@ -6,10 +6,12 @@ mod bounds;
 mod checks;
 mod factors;
 mod functions;
+mod rounding;
 mod structure;
 mod vectors;
 
 pub use checks::Name;
+pub use rounding::Rounding;
 pub use structure::Structure;
 
 use crate::graph::{Fault, Result, Sum};

@@ -1,0 +1,104 @@
+//! Pareto smoothed importance sampling (Vehtari and others, 2024), as R's `loo` package has it.
+//!
+//! Log importance ratios go in. The largest are replaced by the quantiles of a generalised Pareto
+//! distribution fitted to them, whose shape says how far the weights can be trusted.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::Rng;
+
+/// Above this shape, estimates from the weights are unreliable however many draws there are.
+pub const LARGEST_RELIABLE_SHAPE: f64 = 0.7;
+
+/// With fewer ratios in the tail, none is smoothed.
+const SHORTEST_TAIL: usize = 5;
+
+/// The fewest draws whose tail is that long.
+pub const FEWEST_DRAWS: usize = 21;
+
+/// Smooths log ratios in place, without normalising them, and returns the shape `k`.
+///
+/// `relative_efficiency` is the effective sample size over the number of draws: 1 for independent
+/// ones. A ratio may be `-inf`, but not NaN or `inf`. If the tail is too short or too even to be
+/// fitted, the ratios stay as they are and the shape is infinite.
+pub fn smooth(log_ratios: &mut [f64], relative_efficiency: f64) -> f64 {
+    let count = log_ratios.len();
+    let length = (0.2 * count as f64).min(3.0 * (count as f64 / relative_efficiency).sqrt()).ceil();
+    if (length as usize) < SHORTEST_TAIL {
+        return f64::INFINITY;
+    }
+    // Ties keep the order of the draws.
+    let by_ratio = |a: &usize, b: &usize| log_ratios[*a].total_cmp(&log_ratios[*b]).then(a.cmp(b));
+    let mut order: Vec<usize> = (0..count).collect();
+    let (_, &mut cutoff, tail) =
+        order.select_nth_unstable_by(count - length as usize - 1, by_ratio);
+    tail.sort_unstable_by(by_ratio);
+    let (lowest, highest) = (log_ratios[tail[0]], log_ratios[tail[tail.len() - 1]]);
+    if highest - lowest < f64::EPSILON / 100.0 {
+        return f64::INFINITY;
+    }
+
+    let floor = (log_ratios[cutoff] - highest).exp();
+    let excesses: Vec<f64> =
+        tail.iter().map(|&draw| (log_ratios[draw] - highest).exp() - floor).collect();
+    let (shape, scale) = fit(&excesses);
+    if !shape.is_finite() {
+        return f64::INFINITY;
+    }
+    for (rank, &draw) in tail.iter().enumerate() {
+        let probability = (rank as f64 + 0.5) / length;
+        let quantile = scale * (-shape * (-probability).ln_1p()).exp_m1() / shape;
+        log_ratios[draw] = (quantile + floor).ln().min(0.0) + highest;
+    }
+    shape
+}
+
+/// The shape and scale of a generalised Pareto distribution, from a sample in rising order.
+///
+/// `theta = -shape / scale` is a posterior mean over a grid (Zhang and Stephens, 2009). The shape
+/// is then drawn towards 0.5, as if by ten more observations.
+fn fit(sample: &[f64]) -> (f64, f64) {
+    let size = sample.len() as f64;
+    let (quartile, largest) = (sample[(size / 4.0 + 0.5) as usize - 1], sample[sample.len() - 1]);
+    let shape_at = |theta: f64| sample.iter().map(|x| (-theta * x).ln_1p()).sum::<f64>() / size;
+    let points = 30 + size.sqrt() as usize;
+    let grid: Vec<f64> = (0..points)
+        .map(|j| 1.0 / largest + (1.0 - (points as f64 / (j as f64 + 0.5)).sqrt()) / 3.0 / quartile)
+        .collect();
+    let log_likelihood = |&theta: &f64| {
+        let shape = shape_at(theta);
+        size * ((-theta / shape).ln() - shape - 1.0)
+    };
+    let weights = normalised(&grid.iter().map(log_likelihood).collect::<Vec<_>>());
+    let theta: f64 = grid.iter().zip(weights).map(|(theta, weight)| theta * weight).sum();
+    let shape = shape_at(theta);
+    ((size * shape + 5.0) / (size + 10.0), -shape / theta)
+}
+
+/// Weights that sum to one, from their logarithms.
+pub fn normalised(log_weights: &[f64]) -> Vec<f64> {
+    let largest = log_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut weights: Vec<f64> = log_weights.iter().map(|log| (log - largest).exp()).collect();
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    weights
+}
+
+/// Appends `count` indices, each as often as its weight deserves, in random order.
+///
+/// One uniform draw places evenly spaced marks on the cumulative weights, which adds less noise
+/// than `count` independent draws would. Some weight must be above zero.
+pub fn resample(log_weights: &[f64], count: usize, rng: &mut Rng, chosen: &mut Vec<usize>) {
+    let weights = normalised(log_weights);
+    let last = weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
+    let (offset, mut index, mut passed) = (rng.random::<f64>(), 0, 0.0);
+    for mark in 0..count {
+        while index < last && passed + weights[index] <= (mark as f64 + offset) / count as f64 {
+            passed += weights[index];
+            index += 1;
+        }
+        chosen.push(index);
+    }
+    chosen.shuffle(rng);
+}
