@@ -5,6 +5,7 @@ use super::scope::Role;
 use super::{Checked, Checker, operator, removed, types};
 use crate::ir::{Place, StatementKind, Step, Target};
 use crate::syntax::ast::{self, Assignment, BinaryOperator, BlockKind, ExpressionKind, Name};
+use crate::syntax::format::Old;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Form, Type};
 
@@ -24,8 +25,12 @@ impl<'a> Checker<'a> {
             }
         }
         let (target, type_) = self.target(left)?;
-        if let Target::Unpack(_) = target {
-            self.check_unpacking(left, &target)?;
+        match &target {
+            Target::Unpack(_) => self.check_unpacking(left, &target)?,
+            Target::Place(place) if place.type_ != type_ => {
+                self.notes.mark(right.span, Old::Transposed);
+            }
+            Target::Place(_) => {}
         }
         let value = self.expression(right)?;
         let value =
@@ -109,6 +114,7 @@ impl<'a> Checker<'a> {
                 {
                     if !all_single(&earlier) {
                         self.notes.add(removed::Form::NestedIndexes, span);
+                        self.notes.mark(span, Old::NestedIndexes);
                     }
                     indexes.splice(0..0, earlier);
                 }

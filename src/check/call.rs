@@ -6,6 +6,7 @@ use super::overload::{Operand, callable_rows};
 use super::{Checked, Checker, removed, types};
 use crate::ir::{Call, Callee, Expression, ExpressionKind, Index, Part, StatementKind};
 use crate::syntax::ast::{self, BlockKind, Name};
+use crate::syntax::format::Old;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
 
@@ -20,11 +21,12 @@ impl<'a> Checker<'a> {
         match (name.text.as_str(), trees) {
             _ if bar || self.is_function(&name.text) => {}
             ("get_lp", []) => {
-                self.notes.add(removed::Form::GetLp, name.span);
+                self.notes.rename(removed::Form::GetLp, name.span, "target");
                 return self.target_value(span);
             }
             ("if_else", [condition, then, otherwise]) => {
                 self.notes.add(removed::Form::IfElse, name.span);
+                self.notes.mark(span, Old::Choice);
                 let choice = self.conditional(condition, then, otherwise, span)?;
                 return Ok(self.with_both_arms(choice));
             }
@@ -51,6 +53,7 @@ impl<'a> Checker<'a> {
             ExpressionKind::Conditional { condition, then, otherwise }
                 if calls_user && types::is_int_or_real(&choice.type_) =>
             {
+                self.notes.mark(choice.span, Old::EagerChoice);
                 let mut make =
                     |kind, type_| self.make(kind, type_, Default::default(), choice.span);
                 let arms = ExpressionKind::Array(vec![*then, *otherwise]);
@@ -76,6 +79,7 @@ impl<'a> Checker<'a> {
             && !self.is_function(&name.text)
         {
             self.notes.add(removed::Form::IncrementLogProb, name.span);
+            self.notes.mark(span, Old::Increment);
             return self.increment_target(value, span);
         }
         let (call, None) = self.call(name, trees)? else {
@@ -120,15 +124,22 @@ impl<'a> Checker<'a> {
         if let Some((today, form)) = renamed
             && selected.is_none()
         {
-            self.notes.add(form, *span);
+            self.notes.rename(form, *span, today);
             operands = operands.into_iter().map(|operand| self.update(text, operand)).collect();
             callee = today;
             selected = self.select(callee, &self.describe(&operands), *span)?;
         }
         let selected = selected.ok_or_else(|| self.mismatch(callee, &operands, *span))?;
         self.check_placement(name, selected.callee)?;
+        self.mention(selected.callee, removed::Mention::Name(*span));
         let unnormalised = function::is_unnormalised(text) || Suffix::of(text) == Suffix::Target;
         Ok((self.bind(&selected, operands, unnormalised), selected.result))
+    }
+
+    pub(super) fn mention(&mut self, callee: Callee, mention: removed::Mention) {
+        if let Callee::User(index) = callee {
+            self.notes.mention(index, mention);
+        }
     }
 
     /// An argument of the removed function `old`, as today's function must receive it.
@@ -136,12 +147,15 @@ impl<'a> Checker<'a> {
         let Operand::Value(value) = operand else { return operand };
         Operand::Value(match old {
             // `abs` would keep an integer an integer.
-            "fabs" => {
+            "fabs" if types::is_discrete(&value.type_) => {
+                let old = if value.type_ == Type::INT { Old::Integer } else { Old::Integers };
+                self.notes.mark(value.span, old);
                 let type_ = types::at_least_real(&value.type_);
                 self.promote(value, &type_)
             }
             // Points could be row vectors, which are stored just as vectors are.
             "cov_exp_quad" if value.type_ == Type::ROW_VECTOR.with_depth(1) => {
+                self.notes.mark(value.span, Old::RowVectors);
                 Expression { type_: Type::VECTOR.with_depth(1), ..value }
             }
             _ => value,
@@ -248,16 +262,21 @@ impl<'a> Checker<'a> {
             if signature.adjusts_jacobian {
                 return Err(error);
             }
-            self.notes.add(removed::Form::PlainJacobianName, signature.span);
+            self.notes.misnamed(index, removed::Form::PlainJacobianName, signature.span);
         }
         Ok(())
     }
 
-    pub(super) fn check_unnormalised(&self, name: &Name) -> Checked<()> {
-        let in_old_density = self.function_name().is_some_and(|name| name.ends_with("_log"));
-        let is_allowed =
-            self.context.block == BlockKind::Model || self.is_in(Suffix::Density) || in_old_density;
+    pub(super) fn check_unnormalised(&mut self, name: &Name) -> Checked<()> {
+        let is_allowed = self.context.block == BlockKind::Model || self.is_in(Suffix::Density);
         if is_allowed || !function::is_unnormalised(&name.text) {
+            return Ok(());
+        }
+        if let Some(index) = self.context.function
+            && let enclosing = self.functions.signature(index)
+            && enclosing.name.ends_with("_log")
+        {
+            self.notes.misnamed(index, removed::Form::LogSuffix, enclosing.span);
             return Ok(());
         }
         Err(self.misplaced(&format!("`{}`", name.text), name.span).hint(format!(

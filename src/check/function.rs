@@ -141,27 +141,34 @@ impl<'a> Checker<'a> {
             tree,
         };
         check_density_signature(&signature)?;
-        self.check_against_library(&signature)?;
+        let is_newer = self.check_against_library(&signature)?;
         let Functions { signatures, by_name, .. } = &mut self.functions;
         let overloads = by_name.entry(signature.name).or_default();
         let takes_the_same = |earlier: &Signature| {
             let types = earlier.parameters.iter().map(|parameter| &parameter.type_);
             types.eq(signature.parameters.iter().map(|parameter| &parameter.type_))
         };
-        match overloads.iter().find(|&&index| takes_the_same(&signatures[index])) {
+        let index = match overloads.iter().find(|&&index| takes_the_same(&signatures[index])) {
             Some(&index) => {
                 check_completes(&signatures[index], &signature)?;
                 signatures[index] = signature;
+                index
             }
             None => {
                 overloads.push(signatures.len());
                 signatures.push(signature);
+                signatures.len() - 1
             }
+        };
+        self.notes.mention(index, removed::Mention::Name(tree.name.span));
+        if is_newer {
+            self.notes.misnamed(index, removed::Form::NewerFunction, tree.name.span);
         }
         Ok(())
     }
 
-    fn check_against_library(&mut self, signature: &Signature) -> Checked<()> {
+    /// Whether it redefines a function that Stan has added since; any other clash is an error.
+    fn check_against_library(&mut self, signature: &Signature) -> Checked<bool> {
         let Signature { name, span, .. } = *signature;
         let types: Vec<_> =
             signature.parameters.iter().map(|parameter| parameter.type_.clone()).collect();
@@ -175,22 +182,23 @@ impl<'a> Checker<'a> {
                 let message = format!("`{name}` is in Stan's library, {problem}");
                 return Err(Diagnostic::error(span, message).hint("choose another name"));
             }
-            self.notes.add(removed::Form::NewerFunction, span);
+            return Ok(true);
         }
-        Ok(())
+        Ok(false)
     }
 
     fn define(&mut self, index: usize) -> Checked<ir::Function> {
         let Signature { tree, parameters, result, .. } = self.functions.signature(index);
         let (tree, parameters, result) = (*tree, parameters.clone(), result.clone());
         let Name { text: name, span } = &tree.name;
-        let Some(statements) = &tree.body else {
+        if tree.body.is_none() && !self.allows_undefined {
             return Err(Diagnostic::error(
                 *span,
                 format!("`{name}` is declared but never defined"),
             )
             .hint("give it a body in Stan; stannic does not support functions written in C++"));
-        };
+        }
+        let statements = tree.body.as_deref().unwrap_or_default();
         self.context = Context { function: Some(index), ..Context::of(BlockKind::Functions) };
         for (position, (written, Parameter { type_, data_only })) in
             tree.parameters.iter().zip(parameters).enumerate()
@@ -204,7 +212,7 @@ impl<'a> Checker<'a> {
             self.context.local_level = self.context.local_level | level;
         }
         let body = self.local_block(statements)?;
-        if result.is_some() && block_flow(statements) != Flow::Returns {
+        if result.is_some() && tree.body.is_some() && block_flow(statements) != Flow::Returns {
             return Err(Diagnostic::error(
                 *span,
                 format!("`{name}` can reach its end without returning a value"),

@@ -5,6 +5,7 @@ mod assignment;
 mod call;
 mod declaration;
 mod expression;
+mod format;
 mod function;
 mod indexing;
 mod operator;
@@ -16,6 +17,8 @@ mod statement;
 mod tilde;
 mod tuple_levels;
 mod types;
+
+pub use format::{Formatted, format};
 
 use std::sync::Arc;
 
@@ -36,13 +39,35 @@ pub struct Compiled {
 }
 
 /// Parses and checks a program. The error is rendered, with its source line.
-pub fn compile(mut sources: Sources) -> Result<Compiled, String> {
+pub fn compile(sources: Sources) -> Result<Compiled, String> {
+    analyse(sources, false).map(Analysis::into_compiled)
+}
+
+/// All that checking finds out.
+struct Analysis {
+    tree: ast::Program,
+    program: ir::Program,
+    notes: removed::Notes,
+}
+
+impl Analysis {
+    fn sources(&self) -> &Sources {
+        &self.program.sources
+    }
+
+    fn into_compiled(self) -> Compiled {
+        let notes = self.notes.in_order().iter().map(|note| self.sources().render(note)).collect();
+        Compiled { program: Arc::new(self.program), notes }
+    }
+}
+
+fn analyse(mut sources: Sources, allows_undefined: bool) -> Result<Analysis, String> {
     let tree = syntax::parse(&mut sources).map_err(|error| sources.render(&error))?;
     let sources = Arc::new(sources);
-    let mut checker = Checker::new(&sources);
+    let mut checker = Checker { allows_undefined, ..Checker::new(&sources) };
     let program = checker.program(&tree).map_err(|error| sources.render(&error))?;
-    let notes = checker.notes.in_order().iter().map(|note| sources.render(note)).collect();
-    Ok(Compiled { program: Arc::new(program), notes })
+    let notes = checker.notes;
+    Ok(Analysis { tree, program, notes })
 }
 
 /// Where in the program the checker is.
@@ -78,6 +103,8 @@ struct Checker<'a> {
     varies: Vec<bool>,
     notes: removed::Notes,
     profiles: Vec<String>,
+    /// Whether a function may have no body. Such a program is only read, never run.
+    allows_undefined: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -91,6 +118,7 @@ impl<'a> Checker<'a> {
             varies: Vec::new(),
             notes: removed::Notes::default(),
             profiles: Vec::new(),
+            allows_undefined: false,
         }
     }
 

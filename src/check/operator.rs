@@ -6,6 +6,7 @@ use crate::ir::{Call, Callee, Expression, ExpressionKind};
 use crate::library::Row;
 use crate::library::signature::{Argument, Match};
 use crate::syntax::ast::{self, BinaryOperator, PrefixOperator};
+use crate::syntax::format::Old;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Form, Type};
 
@@ -95,6 +96,7 @@ impl<'a> Checker<'a> {
             });
         }
         self.notes.add(removed::Form::RealCondition, tree.span);
+        self.notes.mark(tree.span, Old::RealCondition);
         let zero =
             self.make(ExpressionKind::Real(0.0), Type::REAL, Dependence::default(), tree.span);
         self.apply("!=", row_names(BinaryOperator::NotEqual), vec![value, zero], tree.span)

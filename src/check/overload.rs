@@ -238,6 +238,7 @@ impl<'a> Checker<'a> {
         let bind = |pair| match pair {
             (Operand::Value(value), bound) => Some(self.promote_bound(value, bound)),
             (Operand::Function(name), &Bound::Function(index)) => {
+                self.notes.mention(index, removed::Mention::Name(name.span));
                 let kind = ExpressionKind::Function {
                     index,
                     unnormalised: function::is_unnormalised(&name.text),

@@ -1,7 +1,12 @@
-//! Syntax and functions that Stan has removed: what each means today, and the notes that say so.
+//! Syntax and functions that Stan has removed: what each means today, the notes that say so, and
+//! the facts from which the formatter upgrades them.
 
-use crate::library;
+use rustc_hash::FxHashMap;
+
+use super::types;
+use crate::syntax::format::{Facts, NewName, Old, Renaming};
 use crate::syntax::{Diagnostic, Severity, Span};
+use crate::{ir, library};
 
 /// A kind of removed syntax.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,19 +71,90 @@ impl Form {
     }
 }
 
-/// The earliest use of each kind.
 #[derive(Default)]
-pub struct Notes(Vec<(Form, Span)>);
+pub struct Notes {
+    /// The earliest use of each kind.
+    first: Vec<(Form, Span)>,
+    forms: Vec<(Span, Old)>,
+    /// Calls of library functions by an old name, with today's.
+    renamed: Vec<(Span, &'static str)>,
+    /// Each mention of a user's function, by the function's index.
+    mentions: FxHashMap<usize, Vec<Mention>>,
+    /// The user's functions that need another name, and why.
+    misnamed: FxHashMap<usize, Form>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Mention {
+    Name(Span),
+    /// The name without its suffix, after `~`.
+    Family(Span),
+    /// By a truncation, which does not name it.
+    Implied,
+}
 
 impl Notes {
     pub fn add(&mut self, form: Form, span: Span) {
-        if self.0.iter().all(|(seen, _)| *seen != form) {
-            self.0.push((form, span));
+        if self.first.iter().all(|(seen, _)| *seen != form) {
+            self.first.push((form, span));
         }
     }
 
-    pub fn in_order(mut self) -> Vec<Diagnostic> {
-        self.0.sort_by_key(|(_, span)| span.start);
+    /// Tells the formatter what is at `span`.
+    pub fn mark(&mut self, span: Span, old: Old) {
+        self.forms.push((span, old));
+    }
+
+    pub fn rename(&mut self, form: Form, span: Span, today: &'static str) {
+        self.add(form, span);
+        self.renamed.push((span, today));
+    }
+
+    pub fn mention(&mut self, function: usize, mention: Mention) {
+        self.mentions.entry(function).or_default().push(mention);
+    }
+
+    pub fn misnamed(&mut self, function: usize, form: Form, span: Span) {
+        self.add(form, span);
+        self.misnamed.insert(function, form);
+    }
+
+    pub fn facts(&self, functions: &[ir::Function]) -> Facts {
+        let library = self.renamed.iter().map(|&(span, today)| Renaming {
+            sites: vec![span],
+            to: NewName::Exactly(today.into()),
+        });
+        let users = self.misnamed.iter().map(|(index, &form)| {
+            let sites = self.mentions[index].iter().filter_map(|mention| match *mention {
+                Mention::Name(span) => Some(span),
+                Mention::Family(span) if form != Form::LogSuffix => Some(span),
+                Mention::Family(_) | Mention::Implied => None,
+            });
+            let to = match form {
+                Form::LogSuffix => NewName::Exactly(current_density_name(&functions[*index])),
+                Form::PlainJacobianName => NewName::Suffixed,
+                _ => NewName::Prefixed,
+            };
+            Renaming { sites: sites.collect(), to }
+        });
+        let renamings = library.chain(users).collect();
+        Facts { forms: self.forms.iter().copied().collect(), renamings }
+    }
+
+    /// A function that gained or lost a call when the program was rewritten.
+    pub fn differently_used<'f>(
+        &self,
+        rewritten: &Notes,
+        functions: &'f [ir::Function],
+    ) -> Option<&'f ir::Function> {
+        let count = |notes: &Notes, index| notes.mentions.get(&index).map(Vec::len);
+        let index = (0..functions.len()).find(|&n| count(self, n) != count(rewritten, n))?;
+        Some(&functions[index])
+    }
+
+    pub fn in_order(&self) -> Vec<Diagnostic> {
+        let mut first = self.first.clone();
+        first.sort_by_key(|(_, span)| span.start);
         let note = |(form, span): (Form, Span)| {
             let (old, today) = form.wording();
             Diagnostic::new(
@@ -88,7 +164,7 @@ impl Notes {
             )
             .hint(format!("today, write {today}"))
         };
-        self.0.into_iter().map(note).collect()
+        first.into_iter().map(note).collect()
     }
 }
 
@@ -111,6 +187,18 @@ pub fn current_name(old: &str) -> Option<(&'static str, Form)> {
         let row = library::find(&format!("{}{today}", old.strip_suffix(suffix)?)).next()?;
         Some((row.name, Form::LogSuffix))
     })
+}
+
+/// Today's name for a user's distribution function that ends in `_log`.
+fn current_density_name(function: &ir::Function) -> String {
+    let variate = function.frame[..function.arity].first();
+    let is_discrete = variate.is_some_and(|variate| types::is_discrete(&variate.type_));
+    let unfitting = if is_discrete { "_lpdf" } else { "_lpmf" };
+    let mut suffixes = OLD_SUFFIXES.iter().filter(|(_, today)| *today != unfitting);
+    let renamed = |(old, today): &(&str, &str)| {
+        function.name.strip_suffix(old).map(|family| format!("{family}{today}"))
+    };
+    suffixes.find_map(renamed).unwrap_or_else(|| function.name.clone())
 }
 
 /// Whether the library gained this function after Stan 2.32. An older program may define its own.

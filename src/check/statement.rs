@@ -4,6 +4,7 @@ use super::scope::Role;
 use super::{Checked, Checker, Context, types};
 use crate::ir::{Expression, Level, Printable, Slot, Statement, StatementKind};
 use crate::syntax::ast::{self, BinaryOperator, BlockKind, MessageKind, Name};
+use crate::syntax::format::Old;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Scalar, Type};
 
@@ -212,6 +213,7 @@ impl<'a> Checker<'a> {
                 text: WORD.into(),
                 span: Span { end: span.start + WORD.len() as u32, ..span },
             };
+            self.notes.mark(span, Old::JacobianVariable);
             let place = self.whole_variable(&name)?;
             return self.compound(place, BinaryOperator::Add, value);
         }

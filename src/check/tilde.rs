@@ -3,7 +3,7 @@
 use super::function::Suffix;
 use super::overload::{Operand, Selected};
 use super::{Checked, Checker, removed, types};
-use crate::ir::{Expression, StatementKind, Truncation};
+use crate::ir::{Callee, Expression, StatementKind, Truncation};
 use crate::library::signature::{Argument, Bound};
 use crate::syntax::ast::{self, Name};
 use crate::syntax::{Diagnostic, Span};
@@ -43,6 +43,7 @@ impl<'a> Checker<'a> {
         else {
             return Err(self.density_mismatch(&names, &operands, distribution));
         };
+        self.mention(selected.callee, removed::Mention::Family(distribution.span));
         let call = self.bind(&selected, operands, true);
         let truncation = match truncation {
             Some(tree) => self.truncation(tree, distribution, &call.arguments)?,
@@ -62,8 +63,8 @@ impl<'a> Checker<'a> {
             if let Some(selected) = self.select(name, arguments, span)?
                 && selected.result == Some(Type::REAL)
             {
-                if name.ends_with("_log") {
-                    self.notes.add(removed::Form::LogSuffix, span);
+                if let (true, Callee::User(index)) = (name.ends_with("_log"), selected.callee) {
+                    self.notes.misnamed(index, removed::Form::LogSuffix, span);
                 }
                 return Ok(Some(selected));
             }
@@ -139,6 +140,7 @@ impl<'a> Checker<'a> {
         {
             (selected, elementwise) = (each, true);
         }
+        self.mention(selected.callee, removed::Mention::Implied);
         let types = selected.arguments.into_iter().filter_map(|bound| match bound {
             Bound::Value(type_) => Some(type_),
             Bound::Function(_) => None,

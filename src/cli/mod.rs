@@ -9,6 +9,7 @@ mod cmdstan;
 mod console;
 mod fitting;
 mod folder;
+mod format;
 mod inspect;
 mod load;
 mod sample;
@@ -33,6 +34,8 @@ enum Command {
     Run(cmdstan::Arguments),
     /// Check a program's syntax and types
     Check(inspect::Check),
+    /// Format programs, and upgrade their old syntax
+    Fmt(format::Arguments),
     /// Time the gradient of the log density
     Bench(bench::Arguments),
     /// Print a program at one stage of its compilation
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Sample(arguments) => arguments.run(),
         Command::Run(arguments) => arguments.run(),
         Command::Check(arguments) => arguments.run(),
+        Command::Fmt(arguments) => arguments.run(),
         Command::Bench(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),
         Command::StandIn(command) => command.run(),

@@ -5,10 +5,12 @@ pub mod json;
 mod number;
 mod output;
 pub mod profile;
+mod replace;
 mod stan_csv;
 
 pub use number::{Precision, format_real};
 pub use output::{OutputFile, Outputs, same_file, write_failure};
+pub use replace::{replace_file, rewrite_file};
 pub use stan_csv::CsvWriter;
 
 /// The system's account of an error, without the number that `Display` appends.

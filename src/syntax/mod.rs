@@ -1,12 +1,13 @@
 //! Source text in, an AST with spans out. Imports nothing from the rest of the crate.
 //!
 //! `scan` splices includes and blanks comments, `grammar/stan.pest` finds the structure, `faults`
-//! words the first syntax error, and `build` makes the AST.
+//! words the first syntax error, and `build` makes the AST. `format` turns one back into text.
 
 pub mod ast;
 mod build;
 mod diagnostic;
 mod faults;
+pub mod format;
 mod print;
 mod scan;
 mod sources;
@@ -37,8 +38,7 @@ mod grammar {
 /// file is read as the inside of a `functions` block.
 pub fn parse(sources: &mut Sources) -> Result<ast::Program, Diagnostic> {
     let scan::Scanned { text, comments, includes } = scan::scan(sources)?;
-    let only_functions = sources.name().ends_with(".stanfunctions");
-    let start = if only_functions { Rule::functions_file } else { Rule::program };
+    let start = if sources.has_only_functions() { Rule::functions_file } else { Rule::program };
     let pairs = Grammar::parse(start, &text).map_err(|error| {
         Diagnostic::error(Span::default(), format!("cannot parse: {}", error.variant.message()))
     })?;

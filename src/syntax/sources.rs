@@ -117,6 +117,18 @@ impl Sources {
         &self.included
     }
 
+    /// The same program, to be parsed again, with other text in its main file.
+    pub fn with_text(&self, text: &str) -> Sources {
+        let mut sources = self.clone();
+        sources.files[0].text = text.into();
+        sources
+    }
+
+    /// Whether the main file is the inside of a `functions` block.
+    pub(super) fn has_only_functions(&self) -> bool {
+        self.name().ends_with(".stanfunctions")
+    }
+
     /// The name and text of each file, the main one first.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
