@@ -19,14 +19,13 @@ mod tuple_levels;
 mod types;
 
 pub use format::{Formatted, format};
+pub use priors::parameters_without_priors;
 
 use std::sync::Arc;
 
 use crate::ir::{self, Level};
 use crate::syntax::ast::{self, BlockKind};
 use crate::syntax::{self, Diagnostic, Sources};
-
-pub use priors::parameters_without_priors;
 
 type Checked<T> = Result<T, Diagnostic>;
 

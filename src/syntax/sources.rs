@@ -120,6 +120,8 @@ impl Sources {
     /// The same program, to be parsed again, with other text in its main file.
     pub fn with_text(&self, text: &str) -> Sources {
         let mut sources = self.clone();
+        sources.files.truncate(1);
+        sources.included.clear();
         sources.files[0].text = text.into();
         sources
     }

@@ -201,3 +201,20 @@ fn stanc_describes_and_checks_programs() {
     folder.write("m.stan", "model { x = 1; }");
     assert_mentions(&folder.stanc(&["m.stan"], 1).1, &["Semantic error in 'm.stan'"]);
 }
+
+#[test]
+fn stanc_formats_as_it_is_told() {
+    let folder = Folder::installed();
+    folder.write("m.stan", "data{real y[2];}model{if((1))target+=sum(y)+sum(y);}");
+    let plain = folder.stanc(&["m.stan", "--auto-format=1", "--max-line-length=20"], 0).0;
+    assert_mentions(&plain, &["real y[2];", "if ((1))"]);
+    assert!(!plain.contains("sum(y) + sum(y)"), "{plain}");
+    let some =
+        folder.stanc(&["--auto-format", "--canonicalize", "braces,parentheses", "m.stan"], 0);
+    assert_mentions(&some.0, &["real y[2];", "if (1) {"]);
+    folder.stanc(&["--print-canonical", "m.stan", "--o=m.stan"], 0);
+    assert_mentions(&folder.read("m.stan"), &["array[2] real y;", "if (1) {"]);
+
+    fs::write(folder.path("m.stan"), b"model { } // \xe9").unwrap();
+    assert_mentions(&folder.stanc(&["--auto-format", "m.stan"], 1).1, &["would lose characters"]);
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::cli::Result;
-use crate::syntax::Sources;
+use crate::syntax::{Sources, format};
 
 /// Flags that only shape the C++ or the look of a message.
 const IGNORED: [&str; 11] = [
@@ -20,7 +20,7 @@ const IGNORED: [&str; 11] = [
     "warn-uninitialized",
 ];
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct Flags {
     pub file: Option<PathBuf>,
     pub output: Option<PathBuf>,
@@ -33,8 +33,7 @@ pub struct Flags {
     pub pedantic: bool,
     pub standalone_functions: bool,
     pub format: bool,
-    pub canonicalize: Vec<String>,
-    pub line_length: Option<usize>,
+    pub layout: format::Options,
 }
 
 impl Flags {
@@ -74,17 +73,15 @@ impl Flags {
                 "auto-format" => flags.format |= on,
                 "print-canonical" if on => {
                     flags.format = true;
-                    let all = ["deprecations", "includes", "parentheses", "braces"];
-                    flags.canonicalize.extend(all.map(String::from));
+                    flags.layout = flags.layout.canonical();
                 }
                 "canonicalize" => {
-                    let kinds = unquoted(value()?).split(',').filter(|kind| !kind.is_empty());
-                    flags.canonicalize.extend(kinds.map(String::from));
+                    let mut kinds = unquoted(value()?).split(',').filter(|kind| !kind.is_empty());
+                    kinds.try_for_each(|kind| flags.layout.canonicalize(kind))?;
                 }
                 "max-line-length" => {
-                    let length = unquoted(value()?).parse().ok().filter(|&length| length > 0);
-                    flags.line_length =
-                        Some(length.ok_or("`--max-line-length` needs a whole number above 0")?);
+                    flags.layout.line_length = (unquoted(value()?).parse())
+                        .map_err(|_| "`--max-line-length` needs a whole number")?;
                 }
                 _ if IGNORED.contains(&name) || !on => {}
                 "print-cpp" => return Err(super::stanc::NO_CPP.into()),

@@ -3,7 +3,7 @@
 //! The trailer is the JSON's length, as eight little-endian bytes, and a mark. Only the stannic
 //! in the same file reads the JSON, so its layout can change from release to release.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -97,15 +97,9 @@ pub fn write_executable(
     let mut runtime = std::env::current_exe().and_then(File::open).map_err(|error| {
         format!("cannot read stannic's own executable: {}", crate::io::reason(&error))
     })?;
-    let partial = path.with_file_name(format!(".stannic-{:016x}", rand::random::<u64>()));
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-    let written = (options.write(true).create_new(true).open(&partial))
-        .and_then(|mut file| fill(&mut file, &mut runtime))
-        .and_then(|()| fs::rename(&partial, path));
-    written.map_err(|error| {
-        let _ = fs::remove_file(&partial);
-        crate::io::write_failure(path, &error)
-    })
+    crate::io::replace_file(path, &mut options, |file| fill(file, &mut runtime))
+        .map_err(|error| crate::io::write_failure(path, &error))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::flags::Flags;
 use super::info;
-use crate::check::{self, Compiled};
+use crate::check::{self, Compiled, Formatted};
 use crate::cli::cmdstan::stan_version;
 use crate::cli::{Result, console};
 use crate::io::{self, OutputFile};
@@ -61,6 +61,7 @@ pub fn run(words: &[String]) -> Result {
     if flags.format && !flags.info {
         let text = formatted(sources, &flags)?;
         return match &flags.output {
+            Some(path) if path.is_file() => io::rewrite_file(path, text.as_bytes()),
             Some(path) => OutputFile::reserve(path)?.write(text.as_bytes()),
             None => console::result(&text),
         };
@@ -98,8 +99,15 @@ fn announce_fault(mut sources: Sources) {
     console::note(&format!("{kind} error in '{}':", sources.name()));
 }
 
-fn formatted(_sources: Sources, _flags: &Flags) -> Result<String> {
-    Err("the formatter is not part of this build".into())
+fn formatted(sources: Sources, flags: &Flags) -> Result<String> {
+    let formatted = check::format(sources.clone(), &flags.layout);
+    let Formatted { text, warnings } = formatted.inspect_err(|_| announce_fault(sources))?;
+    // The clients may write the text over the program.
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("formatting would lose characters; save the program as UTF-8 first".into());
+    }
+    warnings.iter().for_each(|warning| console::note(warning));
+    Ok(text)
 }
 
 /// What takes the place of the C++. cmdstanr needs the file, and with no exported function in it
