@@ -46,6 +46,11 @@ impl CsvWriter {
         self.text.push(b'\n');
     }
 
+    /// Takes the place of `header` in a file with no line of names.
+    pub fn columns(&mut self, integer: impl IntoIterator<Item = bool>) {
+        self.integer.extend(integer);
+    }
+
     /// Adds one value for each column.
     pub fn row(&mut self, values: &[f64]) -> Result<(), String> {
         debug_assert_eq!(values.len(), self.integer.len());

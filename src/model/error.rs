@@ -87,4 +87,10 @@ impl From<Fatal> for Error {
     }
 }
 
+impl From<Error> for String {
+    fn from(error: Error) -> String {
+        error.text
+    }
+}
+
 impl std::error::Error for Error {}

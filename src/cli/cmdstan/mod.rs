@@ -1,20 +1,29 @@
 //! `stannic run`: CmdStan's arguments in, CmdStan's console lines and files out.
 //!
 //! `table` declares the arguments, `parse` reads words against it, and `config` holds the result.
-//! `files` names the files of several chains. Each method has a file of its own.
+//! `files` names the files of several chains. Each method has a file of its own, and `job` has what
+//! those other than `sample` share.
 
 mod config;
 mod config_file;
+mod diagnose;
 mod files;
+pub mod generate_quantities;
+pub mod job;
+pub mod laplace;
 mod log_prob;
+pub mod optimize;
 mod parse;
+pub mod pathfinder;
 pub mod sample;
 mod table;
+pub mod variational;
 
 pub use config::{Config, stan_version};
 
 use super::load::{Build, Loaded};
 use super::{Result, console};
+use job::Job;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,10 +43,19 @@ impl Arguments {
             return console::result(&config::info(&self.build));
         }
         let config = threads_from_environment(Config::new(&self.build, &self.words)?)?;
-        match config.text("method") {
-            "log_prob" => log_prob::run(&self.build, &config),
-            _ => sample::run(&self.build, &config),
-        }
+        let run = match config.text("method") {
+            "optimize" => optimize::run,
+            "laplace" => laplace::run,
+            "variational" => variational::run,
+            "pathfinder" => pathfinder::run,
+            "generate_quantities" => generate_quantities::run,
+            "diagnose" => diagnose::run,
+            "log_prob" => log_prob::run,
+            _ => return sample::run(&self.build, &config),
+        };
+        let account = run(&mut Job { loaded: begin(&self.build, &config)?, config, shown: None })?;
+        account.warnings.iter().for_each(|warning| console::warning(warning));
+        Ok(())
     }
 }
 

@@ -66,7 +66,7 @@ pub fn parse(words: &[String]) -> Result<Values> {
     }
     if !values.contains_key("method") {
         return Err(
-            "no method is named: add `sample` or `log_prob` (`help` lists all arguments)".into()
+            "no method is named: add one, such as `sample` (`help` lists all arguments)".into()
         );
     }
     Ok(values)
@@ -215,7 +215,6 @@ mod tests {
             "sample algorithm=gibbs",
             "sample thin=2 thin=3",
             "sample log_prob",
-            "optimize",
             "sample algorithm=hmc metric=dense_e",
             "sample output diagnostic_file=d.csv",
         ];

@@ -1,9 +1,12 @@
 //! CmdStan's arguments, as a tree. Parsing, defaults, the echo and the help all come from it.
 //! Each method declares its own branch, with the constructors here.
 
-use super::sample;
+use super::{
+    diagnose, generate_quantities, laplace, log_prob, optimize, pathfinder, sample, variational,
+};
 
 /// One argument, or a group of them.
+#[derive(Clone, Copy)]
 pub struct Argument {
     pub name: &'static str,
     pub kind: Kind,
@@ -56,31 +59,34 @@ pub const fn unavailable(argument: Argument) -> Argument {
     Argument { implemented: false, ..argument }
 }
 
+/// The members of one group, followed by those of another.
+pub const fn joined<const N: usize>(first: &[Argument], second: &[Argument]) -> [Argument; N] {
+    let mut all = [first[0]; N];
+    let (start, end) = all.split_at_mut(first.len());
+    start.copy_from_slice(first);
+    end.copy_from_slice(second);
+    all
+}
+
 pub const ROOT: &[Argument] = &[
     value("method", Kind::Choice(METHODS), "sample", "what to do; `method=` may be left out"),
     value("id", COUNT, "1", "the first chain's id, which selects its random streams"),
     group("data", &[value("file", Kind::Text, "", "a JSON file")], "the program's data"),
-    value("init", Kind::Text, "2", "a JSON file of initial values, or a radius to draw them in"),
+    value("init", Kind::Text, "2", "a file of initial values, a fit, or a radius to draw them in"),
     group("random", RANDOM, "random numbers"),
     group("output", OUTPUT, "files and console"),
-    value("num_threads", Kind::Integer(-1, MOST), "1", "chains to run at once; -1 for all cores"),
+    value("num_threads", Kind::Integer(-1, MOST), "1", "chains or paths at once; -1 for all cores"),
 ];
 
 const METHODS: &[Argument] = &[
     group("sample", sample::ARGUMENTS, "draw from the posterior"),
-    group("log_prob", LOG_PROB, "the log density and its gradient at given points"),
-    unavailable(group("optimize", &[], "find a mode")),
-    unavailable(group("laplace", &[], "draw from a normal approximation at a mode")),
-    unavailable(group("variational", &[], "variational inference")),
-    unavailable(group("pathfinder", &[], "approximate draws from optimisation paths")),
-    unavailable(group("generate_quantities", &[], "generated quantities for earlier draws")),
-    unavailable(group("diagnose", &[], "compare the gradient with finite differences")),
-];
-
-const LOG_PROB: &[Argument] = &[
-    value("unconstrained_params", Kind::Text, "", "a JSON file with points under `params_r`"),
-    value("constrained_params", Kind::Text, "", "a JSON file with a value for each parameter"),
-    value("jacobian", Kind::Boolean, "1", "include the Jacobian of the constraints"),
+    group("optimize", optimize::ARGUMENTS, "find a mode"),
+    group("laplace", laplace::ARGUMENTS, "draw from a normal approximation at a mode"),
+    group("variational", variational::ARGUMENTS, "draw from a variational approximation"),
+    group("pathfinder", pathfinder::ARGUMENTS, "draw from approximations along optimisation paths"),
+    group("generate_quantities", generate_quantities::ARGUMENTS, "generate for earlier draws"),
+    group("diagnose", diagnose::ARGUMENTS, "compare the gradient with finite differences"),
+    group("log_prob", log_prob::ARGUMENTS, "the log density and its gradient at given points"),
 ];
 
 const RANDOM: &[Argument] =
@@ -88,7 +94,7 @@ const RANDOM: &[Argument] =
 
 const OUTPUT: &[Argument] = &[
     value("file", Kind::Text, "output.csv", "the CSV file, or one per chain with commas between"),
-    unavailable(value("diagnostic_file", Kind::Text, "", "positions, momenta and gradients")),
+    value("diagnostic_file", Kind::Text, "", "a record of the method's work"),
     value("refresh", COUNT, "100", "iterations between progress lines; 0 for none"),
     value("sig_figs", Kind::Integer(-1, 18), "8", "significant figures of reals; -1 for 8"),
     value("profile_file", Kind::Text, "profile.csv", "times of `profile` blocks"),

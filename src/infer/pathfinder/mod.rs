@@ -37,7 +37,7 @@ pub struct Iterate<'a> {
     pub optimizer: &'a Optimizer,
     /// There is none at the start, nor where the density is rejected at every draw.
     pub candidate: Option<&'a Candidate>,
-    /// The best before this one.
+    /// The best so far, which may be that one.
     pub best: Option<&'a Candidate>,
     /// The evaluations of the density so far, with or without the gradient.
     pub evaluations: u64,
@@ -68,10 +68,12 @@ pub fn follow(
     loop {
         let last = *optimizer.last();
         let evaluations = last.evaluations + judge.evaluations;
-        let (new, old) = (candidate.as_ref(), best.as_ref());
-        observe(&Iterate { optimizer: &optimizer, candidate: new, best: old, evaluations })?;
-        let is_better = |new: &Candidate| old.is_none_or(|old| new.elbo.beats(old.elbo));
-        best = candidate.take().filter(is_better).or(best);
+        let new: Option<&Candidate> = candidate.as_ref();
+        let is_best =
+            new.is_some_and(|new| best.as_ref().is_none_or(|old| new.elbo.beats(old.elbo)));
+        let leader = if is_best { new } else { best.as_ref() };
+        observe(&Iterate { optimizer: &optimizer, candidate: new, best: leader, evaluations })?;
+        best = candidate.take().filter(|_| is_best).or(best);
         if last.stop.is_some() {
             // A path that leads to infinity has passed nothing worth approximating.
             let best = best.filter(|_| last.stop != Some(Stop::Unbounded));

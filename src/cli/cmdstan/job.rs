@@ -1,0 +1,188 @@
+//! What the methods other than `sample` share on both command lines: starts, files and warnings.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Config, files};
+use crate::cli::load::Loaded;
+use crate::cli::{Result, console, earlier};
+use crate::infer::Fatal;
+use crate::infer::pareto::LARGEST_RELIABLE_SHAPE;
+use crate::io::{self, CsvWriter, Precision};
+use crate::model::Column;
+use crate::model::fit::Trouble;
+use crate::model::methods::{Columns, Seed, Start};
+use crate::value::Bindings;
+
+/// One run of a method.
+pub struct Job {
+    pub loaded: Loaded,
+    pub config: Config,
+    /// For an everyday command, which of the model's columns to keep for its table, counted back
+    /// from the last. It then writes at full precision, and prints none of CmdStan's lines.
+    pub shown: Option<Vec<usize>>,
+}
+
+/// What a method has to tell when it is done.
+#[derive(Default)]
+pub struct Account {
+    /// A phrase that says what was found.
+    pub headline: String,
+    /// For each file, the shown columns of its draws, row after row.
+    pub values: Vec<Vec<f64>>,
+    pub warnings: Vec<String>,
+}
+
+impl Account {
+    pub fn note_failed_rows<'a>(
+        &mut self,
+        troubles: impl IntoIterator<Item = &'a Trouble> + Clone,
+    ) {
+        let count: usize = troubles.clone().into_iter().map(|trouble| trouble.count).sum();
+        if let Some(first) = troubles.into_iter().find_map(|trouble| trouble.first.as_ref()) {
+            self.warnings.push(format!(
+                "rows whose transformed parameters or generated quantities failed and are written \
+                 as nan: {count}. The first:\n{}",
+                console::unlabelled(&first.to_string())
+            ));
+        }
+    }
+
+    pub fn note_pareto_k(&mut self, pareto_k: Option<f64>) {
+        let Some(k) = pareto_k else { return };
+        self.headline += &format!(", Pareto k {k:.2}");
+        if k > LARGEST_RELIABLE_SHAPE {
+            self.warnings.push(format!(
+                "Pareto k is {k:.2}, above {LARGEST_RELIABLE_SHAPE}: the approximation is too far \
+                 from the posterior for its draws to be trusted. Check them by sampling."
+            ));
+        }
+    }
+}
+
+/// The initial values of the runs that a method makes.
+pub struct Starts {
+    runs: Vec<(Seed, Option<Arc<Bindings>>, String)>,
+    radius: f64,
+}
+
+impl Starts {
+    pub fn all(&self) -> Vec<Start<'_>> {
+        let runs = self.runs.iter();
+        runs.map(|(seed, inits, source)| Start {
+            seed: *seed,
+            inits: inits.as_deref().map(|inits| (inits, source.as_str())),
+            radius: self.radius,
+        })
+        .collect()
+    }
+}
+
+impl Job {
+    /// Prints one of CmdStan's lines.
+    pub fn say(&self, line: &str) {
+        if self.shown.is_none() {
+            console::status(line);
+        }
+    }
+
+    /// The iterations between progress lines, which is zero if there are to be none.
+    pub fn refresh(&self) -> Result<usize> {
+        if self.shown.is_some() { Ok(0) } else { self.config.number("output.refresh") }
+    }
+
+    pub fn precision(&self) -> Precision {
+        if self.shown.is_some() { Precision::Full } else { self.config.precision() }
+    }
+
+    /// The ids of `count` runs.
+    pub fn ids(&self, count: u32) -> Result<Vec<u32>> {
+        let first: u32 = self.config.number("id")?;
+        Ok((first..first + count).collect())
+    }
+
+    pub fn seed(&self) -> Result<Seed> {
+        Ok(Seed { seed: self.config.seed()?, id: self.config.number("id")? })
+    }
+
+    pub fn starts(&mut self, count: u32) -> Result<Starts> {
+        let (ids, seed, radius) =
+            (self.ids(count)?, self.config.seed()?, self.config.init_radius()?);
+        let files: Vec<PathBuf> = match self.config.init_file() {
+            None => Vec::new(),
+            Some(name) if self.shown.is_some() => vec![name.into(); ids.len()],
+            Some(names) => files::inputs("init", names, &ids)?,
+        };
+        let file = |index: usize| files.get(index).map(PathBuf::as_path);
+        let runs: Vec<_> = ids.iter().enumerate().map(|(index, &id)| (id, file(index))).collect();
+        let inits = earlier::inits(&mut self.loaded, &runs)?;
+        let run = |((id, path), inits): ((u32, Option<&Path>), _)| {
+            (Seed { seed, id }, inits, path.unwrap_or("".as_ref()).display().to_string())
+        };
+        Ok(Starts { runs: runs.into_iter().zip(inits).map(run).collect(), radius })
+    }
+
+    /// A CSV file that so far has only the run's arguments, with this id among them.
+    pub fn file(&self, path: &Path, id: u32) -> Result<CsvWriter> {
+        let mut writer = CsvWriter::new(self.loaded.reserve(path)?, self.precision());
+        writer.comment(&self.config.clone().with("id", id).file_comments());
+        Ok(writer)
+    }
+
+    /// The same, with the names of a method's own columns and of the model's.
+    pub fn table_at(&self, path: &Path, id: u32, own: Columns, rest: &[Column]) -> Result<Table> {
+        let mut writer = self.file(path, id)?;
+        let rest = rest.iter().map(|column| (column.name.as_str(), column.integer));
+        writer.header(own.iter().copied().chain(rest));
+        Ok(Table { writer, shown: self.shown.clone().unwrap_or_default(), values: Vec::new() })
+    }
+
+    /// The run's main file.
+    pub fn table(&self, own: Columns) -> Result<Table> {
+        let path = self.config.text("output.file").as_ref();
+        self.table_at(path, self.seed()?.id, own, self.loaded.model.columns())
+    }
+
+    /// Writes the times of the program's `profile` blocks, if it has any.
+    pub fn profile(&self, point: &[f64], gradients: u64) -> Result {
+        let model = &self.loaded.model;
+        if model.program().profiles.is_empty() {
+            return Ok(());
+        }
+        let file = self.loaded.reserve(self.config.text("output.profile_file").as_ref())?;
+        io::profile::write(file, &model.costs(point)?.profiles, gradients)
+    }
+}
+
+/// A file of rows, and the part of them that an everyday command shows.
+pub struct Table {
+    pub writer: CsvWriter,
+    shown: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+impl Table {
+    pub fn row(&mut self, row: &[f64]) -> Result<(), Fatal> {
+        self.values.extend(self.shown.iter().map(|back| row[row.len() - 1 - back]));
+        self.writer.row(row).map_err(Fatal)
+    }
+
+    /// Leaves the rows so far out of what is shown.
+    pub fn forget(&mut self) {
+        self.values.clear();
+    }
+
+    pub fn finish(mut self) -> Result<Vec<f64>> {
+        self.writer.flush().map(|()| self.values)
+    }
+}
+
+/// A number on the console, as C++ prints it.
+pub fn figures(value: f64, figures: u8) -> String {
+    io::format_real(value, Precision::Figures(figures))
+}
+
+pub fn seconds(time: Duration) -> String {
+    figures(time.as_micros() as f64 / 1e6, 6)
+}

@@ -1,0 +1,97 @@
+//! `method=laplace`: a mode in; draws, and on request the Hessian, out.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::files;
+use super::job::{Account, Job};
+use super::table::{Argument, Kind, POSITIVE_COUNT, value};
+use crate::cli::Result;
+use crate::cli::earlier::{self, Earlier};
+use crate::io::{OutputFile, draws};
+use crate::model::methods::laplace::{COLUMNS, Expansion};
+
+pub const ARGUMENTS: &[Argument] = &[
+    value("mode", Kind::Text, "", "the CSV file of `optimize`, or a JSON file of parameters"),
+    value("jacobian", Kind::Boolean, "1", "whether the mode was found with the Jacobian"),
+    value("draws", POSITIVE_COUNT, "1000", "the number of draws"),
+    value("calculate_lp", Kind::Boolean, "1", "find the log density of each draw"),
+];
+
+/// A point farther than this from the mode, in standard deviations, gets a warning.
+const NEAR: f64 = 0.1;
+
+pub fn run(job: &mut Job) -> Result<Account> {
+    let path = job.config.file("method.laplace.mode");
+    let path = path.ok_or("laplace needs `mode=`: the output of `optimize jacobian=1`")?;
+    let mode = read_mode(job, &path)?;
+    draw(job, &mode)
+}
+
+fn read_mode(job: &mut Job, path: &Path) -> Result<Vec<f64>> {
+    let (model, files) = (&job.loaded.model, draws::files(&[path])?);
+    job.loaded.inputs.extend(files.iter().cloned());
+    if !earlier::is_fit(path) {
+        return earlier::given_point(model, path);
+    }
+    match Earlier::read(model, &files[0])?.draws()?.as_slice() {
+        [mode] if files.len() == 1 => Ok(mode.clone()),
+        _ => Err(format!(
+            "{} holds many draws, but a mode is one point: find it by `optimize`",
+            path.display()
+        )),
+    }
+}
+
+pub fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
+    let config = &job.config;
+    let (count, jacobian) =
+        (config.number("method.laplace.draws")?, config.flag("method.laplace.jacobian"));
+    let mut table = job.table(COLUMNS)?;
+    let diagnostics = config.file("output.diagnostic_file");
+    let diagnostics = diagnostics
+        .map(|path| job.loaded.reserve(&files::beside(&path, ".", "json")))
+        .transpose()?;
+
+    job.say("Calculating Hessian");
+    let mut expansion = Expansion::at(&job.loaded.model, mode, jacobian, config.threads()?)?;
+    diagnostics.map(|file| write_hessian(file, &expansion)).transpose()?;
+    job.say("Calculating inverse of Cholesky factor\nGenerating draws");
+    let (refresh, mut done) = (job.refresh()?, 0);
+    let with_density = config.flag("method.laplace.calculate_lp");
+    let outcome = expansion.draw(count, with_density, job.seed()?, &mut |row| {
+        if refresh > 0 && done % refresh == 0 {
+            job.say(&format!("iteration: {done}"));
+        }
+        done += 1;
+        table.row(row)
+    })?;
+
+    let headline = format!("{count} draws around the mode");
+    let mut account = Account { headline, values: vec![table.finish()?], warnings: Vec::new() };
+    if outcome.distance_to_mode > NEAR {
+        account.warnings.push(format!(
+            "the draws are centred about {:.1} standard deviations from the true mode. Did the \
+             optimiser converge, and was it run {} the Jacobian too?",
+            outcome.distance_to_mode,
+            if jacobian { "with" } else { "without" }
+        ));
+    }
+    account.note_pareto_k(outcome.quality.pareto_k);
+    account.note_failed_rows([&outcome.quality.failed_rows]);
+    job.profile(mode, expansion.hessian.evaluations).map(|()| account)
+}
+
+fn write_hessian(mut file: OutputFile, expansion: &Expansion) -> Result {
+    let (density, gradient) = (json!(expansion.log_density), json!(expansion.gradient));
+    let mut text =
+        format!("{{\n  \"lp_mode\": {density},\n  \"gradient\": {gradient},\n  \"Hessian\": [");
+    let size = expansion.gradient.len();
+    for i in 0..size {
+        let row: Vec<f64> = (0..size).map(|j| expansion.hessian.entry(i, j)).collect();
+        text += &format!("\n    {}{}", json!(row), if i + 1 < size { "," } else { "\n  ]\n}\n" });
+        file.write(std::mem::take(&mut text).as_bytes())?;
+    }
+    Ok(())
+}
