@@ -48,7 +48,7 @@ impl Estimator {
         let length = self.length as f64;
         self.means.clear();
         for chain in chains.chunks_exact_mut(self.length) {
-            let mean = chain.iter().sum::<f64>() / length;
+            let mean = mean(chain);
             chain.iter_mut().for_each(|value| *value -= mean);
             self.means.push(mean);
         }
@@ -123,13 +123,37 @@ impl Estimator {
     }
 }
 
-/// The mean and the unbiased variance.
-pub(super) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
-    let count = values.len() as f64;
+/// The autocorrelation of one chain at each lag, as the mean over the pairs at that lag.
+pub fn autocorrelations(chain: &[f64]) -> Vec<f64> {
+    if chain.is_empty() {
+        return Vec::new();
+    }
+    let (centre, mut estimator) = (mean(chain), Estimator::new(chain.len()));
+    estimator.transform_all(&chain.iter().map(|value| value - centre).collect::<Vec<_>>());
+    let covariance = |lag: usize| estimator.autocovariances[lag] / (chain.len() - lag) as f64;
+    (0..chain.len()).map(|lag| covariance(lag) / covariance(0)).collect()
+}
+
+fn mean(values: &[f64]) -> f64 {
     // Measuring from the first value makes the mean of a constant exact.
     let origin = values.first().copied().filter(|first| first.is_finite()).unwrap_or_default();
-    let mean = origin + values.iter().map(|value| value - origin).sum::<f64>() / count;
-    (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0))
+    origin + sum(values, |value| value - origin) / values.len() as f64
+}
+
+/// The mean and the unbiased variance.
+pub(super) fn mean_and_variance(values: &[f64]) -> (f64, f64) {
+    let mean = mean(values);
+    (mean, sum(values, |value| (value - mean) * (value - mean)) / (values.len() as f64 - 1.0))
+}
+
+/// Eight running sums, so that no addition waits for the one before.
+fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let (blocks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for block in blocks {
+        sums.iter_mut().zip(block).for_each(|(sum, &value)| *sum += term(value));
+    }
+    sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
 }
 
 /// The dot product over the length of the shorter.

@@ -1,11 +1,23 @@
-//! Draws in; summaries, convergence diagnostics and a report for people out.
+//! Draws in; summaries, convergence diagnostics, a table and warnings out.
 //!
 //! The diagnostics are the rank-normalised split R-hat and the bulk and tail effective sample
 //! sizes of Vehtari and others (2021), as R's `posterior` package defines them.
 
 mod convergence;
-mod report;
+mod names;
+mod overview;
 mod summary;
+mod table;
+#[cfg(test)]
+mod tests;
+mod transitions;
+mod warnings;
 
-pub use report::{Report, bracketed};
+pub use convergence::autocorrelations;
+pub use names::{bracketed, is_internal, select, selects};
+pub use overview::{Overview, Row};
 pub use summary::{Summary, summarise};
+pub use table::{Rows, align, diagnostic};
+pub use transitions::{LEAST_E_BFMI, Transitions};
+
+pub type Report = Overview;

@@ -14,12 +14,16 @@ const BLOCK: usize = 8;
 
 /// The statistics of one column over all chains.
 ///
-/// The diagnostics are NaN where they are undefined: for a column that is constant or has a value
-/// that is not finite, and for chains of only a few draws.
+/// The diagnostics are NaN where they are undefined: for a column that is constant or has a NaN,
+/// and for chains of only a few draws. An infinity leaves those that depend on ranks alone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
     pub mean: f64,
     pub sd: f64,
+    /// The median distance from the median, scaled to estimate a normal's standard deviation.
+    pub mad: f64,
+    /// The Monte Carlo standard error of the mean.
+    pub mcse_mean: f64,
     /// One for each probability asked for, interpolated linearly (R's type 7).
     pub quantiles: Vec<f64>,
     pub ess_bulk: f64,
@@ -124,6 +128,8 @@ impl<'a> Workspace<'a> {
         let mut summary = Summary {
             mean,
             sd: variance.sqrt(),
+            mad: f64::NAN,
+            mcse_mean: f64::NAN,
             quantiles: vec![f64::NAN; probabilities.len()],
             ess_bulk: f64::NAN,
             ess_tail: f64::NAN,
@@ -133,27 +139,39 @@ impl<'a> Workspace<'a> {
             return summary;
         }
         self.sort(values);
-        for (quantile, &probability) in summary.quantiles.iter_mut().zip(probabilities) {
-            *quantile = self.quantile(probability);
+        for (estimate, &probability) in summary.quantiles.iter_mut().zip(probabilities) {
+            *estimate = quantile(&self.sorted, probability);
         }
-        let (least, greatest) = (self.quantile(0.0), self.quantile(1.0));
-        if least == greatest || least.is_infinite() || greatest.is_infinite() {
+        let [least, lower, median, upper, greatest] =
+            [0.0, 0.05, 0.5, 0.95, 1.0].map(|probability| quantile(&self.sorted, probability));
+        if median.is_finite() {
+            self.fold(median);
+            summary.mad = 1.4826 * quantile(&self.folded, 0.5);
+        }
+        if least == greatest {
             return summary;
         }
-        let [lower, median, upper] =
-            [0.05, 0.5, 0.95].map(|probability| self.quantile(probability));
-        self.sorted.retain(|entry| entry.slot != NO_SLOT);
+        if self.split.len() < values.len() {
+            self.sorted.retain(|entry| entry.slot != NO_SLOT);
+            self.folded.retain(|entry| entry.slot != NO_SLOT);
+        }
 
         assign_scores(&self.sorted, self.scores, &mut self.split);
         let bulk = self.estimator.centre(&mut self.split);
         summary.ess_bulk = self.estimator.effective_size(&self.split, bulk);
+        if median.is_finite() {
+            assign_scores(&self.folded, self.scores, &mut self.split);
+            let tail = self.estimator.centre(&mut self.split);
+            summary.r_hat = unless_nan(f64::max, bulk.r_hat(), tail.r_hat());
+        }
 
-        self.fold(median);
-        assign_scores(&self.folded, self.scores, &mut self.split);
-        let tail = self.estimator.centre(&mut self.split);
-        summary.r_hat = unless_nan(f64::max, bulk.r_hat(), tail.r_hat());
-
-        summary.ess_tail = unless_nan(f64::min, self.size_below(lower), self.size_below(upper));
+        // As in `posterior`, a range within the precision of one counts as none.
+        if (f64::EPSILON..f64::INFINITY).contains(&(greatest - least)) {
+            let [lower, upper] =
+                [lower, upper].map(|bound| self.size_of(|value| f64::from(value <= bound)));
+            summary.ess_tail = unless_nan(f64::min, lower, upper);
+            summary.mcse_mean = summary.sd / self.size_of(|value| value).sqrt();
+        }
         summary
     }
 
@@ -167,12 +185,6 @@ impl<'a> Workspace<'a> {
         let entry = |&(key, slot)| Entry { value: f64::from_bits(flip(key) as u64), slot };
         self.sorted.clear();
         self.sorted.extend(self.keys.iter().map(entry));
-    }
-
-    fn quantile(&self, probability: f64) -> f64 {
-        let index = probability.clamp(0.0, 1.0) * (self.sorted.len() - 1) as f64;
-        let [below, above] = [index.floor(), index.ceil()].map(|at| self.sorted[at as usize].value);
-        if below == above { below } else { (1.0 - index.fract()) * below + index.fract() * above }
     }
 
     /// Fills `folded` with the distances from the median, in order.
@@ -191,14 +203,21 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// The effective size for the probability of being at most `threshold`.
-    fn size_below(&mut self, threshold: f64) -> f64 {
+    /// The effective size for the mean of a function of the draws.
+    fn size_of(&mut self, function: impl Fn(f64) -> f64) -> f64 {
         for entry in &self.sorted {
-            self.split[entry.slot] = f64::from(entry.value <= threshold);
+            self.split[entry.slot] = function(entry.value);
         }
         let variances = self.estimator.centre(&mut self.split);
         self.estimator.effective_size(&self.split, variances)
     }
+}
+
+fn quantile(ordered: &[Entry], probability: f64) -> f64 {
+    // Counting from one rounds as R does, which decides whether a draw is below its own quantile.
+    let rank = 1.0 + probability.clamp(0.0, 1.0) * (ordered.len() - 1) as f64;
+    let [below, above] = [rank.floor(), rank.ceil()].map(|at| ordered[at as usize - 1].value);
+    if below == above { below } else { (1.0 - rank.fract()) * below + rank.fract() * above }
 }
 
 /// Gives each entry's slot the normal score of its rank. Equal values share their mean rank.
@@ -213,73 +232,4 @@ fn assign_scores(ordered: &[Entry], scores: &[f64], split: &mut [f64]) {
 
 fn unless_nan(combine: fn(f64, f64) -> f64, left: f64, right: f64) -> f64 {
     if left.is_nan() || right.is_nan() { f64::NAN } else { combine(left, right) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Four chains of 501 rows, from a congruential generator that is easy to repeat elsewhere.
-    /// The columns are noise, slow and alternating autoregressions, counts with many ties, and
-    /// noise whose location and whose scale depend on the chain.
-    fn chains() -> Vec<Vec<f64>> {
-        let mut state: u64 = 1;
-        let mut noise = move || {
-            state = state * 48_271 % 2_147_483_647;
-            state as f64 / 2_147_483_647.0 - 0.5
-        };
-        let chain = |chain: u8| {
-            let (mut slow, mut alternating, chain) = (0.0, 0.0, f64::from(chain));
-            let row = |_| {
-                slow = 0.98 * slow + noise();
-                alternating = -0.4 * alternating + noise();
-                let count = (6.0 * noise() + 6.0 * noise()).floor();
-                [noise(), slow, alternating, count, noise() + 0.1 * chain, noise() * (1.0 + chain)]
-            };
-            (0..501).flat_map(row).collect()
-        };
-        (0..4).map(chain).collect()
-    }
-
-    #[test]
-    fn statistics_agree_with_arviz() {
-        // Mean, sd, 5% quantile, bulk ESS, tail ESS and R-hat, from ArviZ 0.23. Its `z_scale` R-hat
-        // was given draws folded beforehand, since `posterior` folds first and splits second.
-        let expected: [[f64; 6]; 6] = [
-            [0.00420570092, 0.290281962, -0.454723404, 1914.38091, 1795.20021, 1.00280709],
-            [-0.170753207, 1.42076735, -2.45841349, 29.9070697, 53.8258257, 1.11937429],
-            [-0.00280051513, 0.315781393, -0.516706188, 5985.67243, 1577.22148, 0.998967136],
-            [-0.622255489, 2.46665707, -5.0, 2008.92224, 1941.52371, 0.99911618],
-            [0.163888038, 0.309735009, -0.338652523, 26.5358237, 62.463478, 1.10164168],
-            [0.0324009604, 0.782502919, -1.29273048, 1889.95554, 66.8725993, 1.18524447],
-        ];
-        let chains = chains();
-        let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();
-        for (summary, expected) in summarise(&chains, 6, &[0.05], 1).into_iter().zip(expected) {
-            let Summary { mean, sd, quantiles, ess_bulk, ess_tail, r_hat } = summary;
-            let found = [mean, sd, quantiles[0], ess_bulk, ess_tail, r_hat];
-            let close = found.iter().zip(expected).all(|(x, y)| (x / y - 1.0).abs() < 1e-6);
-            assert!(close, "{found:?} is not {expected:?}");
-        }
-    }
-
-    #[test]
-    fn threads_do_not_change_the_answers() {
-        let chains = chains();
-        let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();
-        assert_eq!(summarise(&chains, 30, &[0.5], 3), summarise(&chains, 30, &[0.5], 1));
-    }
-
-    #[test]
-    fn degenerate_columns_have_no_diagnostics() {
-        let of = |values: &[f64]| summarise(&[values], 1, &[0.5], 1).remove(0);
-        let ending_in = |last| [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, last];
-        let columns: [&[f64]; 6] =
-            [&[], &[1.0], &[1.0, 2.0], &[0.1; 50], &ending_in(f64::NAN), &ending_in(f64::INFINITY)];
-        for Summary { ess_bulk, ess_tail, r_hat, .. } in columns.map(of) {
-            assert!(ess_bulk.is_nan() && ess_tail.is_nan() && r_hat.is_nan());
-        }
-        assert_eq!((of(&[0.1; 50]).mean, of(&[0.1; 50]).sd), (0.1, 0.0));
-        assert_eq!(of(&ending_in(f64::INFINITY)).quantiles, [4.0]);
-    }
 }

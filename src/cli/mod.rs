@@ -15,6 +15,8 @@ mod inspect;
 mod load;
 mod sample;
 mod stand_in;
+mod summary;
+mod utilities;
 
 use std::process::ExitCode;
 
@@ -33,6 +35,16 @@ enum Command {
     Sample(sample::Arguments),
     /// Run a method with CmdStan's arguments and output (`stannic run MODEL help` lists them)
     Run(cmdstan::Arguments),
+    /// Summarise the draws in Stan CSV files
+    Summary(summary::Summarise),
+    /// Check the chains in Stan CSV files for signs that they cannot be trusted
+    Diagnose(summary::Diagnose),
+    /// Summarise Stan CSV files as CmdStan's `stansummary` does
+    #[command(hide = true)]
+    Stansummary(utilities::Stansummary),
+    /// Check Stan CSV files as CmdStan's `diagnose` does
+    #[command(hide = true)]
+    CmdstanDiagnose(utilities::Diagnose),
     /// Check a program's syntax and types
     Check(inspect::Check),
     /// Format programs, and upgrade their old syntax
@@ -61,6 +73,10 @@ pub fn main() -> ExitCode {
     let result = fit::with_large_stack(|| match command {
         Command::Sample(arguments) => arguments.run(),
         Command::Run(arguments) => arguments.run(),
+        Command::Summary(arguments) => arguments.run(),
+        Command::Diagnose(arguments) => arguments.run(),
+        Command::Stansummary(arguments) => arguments.run(),
+        Command::CmdstanDiagnose(arguments) => arguments.run(),
         Command::Check(arguments) => arguments.run(),
         Command::Fmt(arguments) => arguments.run(),
         Command::Bench(arguments) => arguments.run(),

@@ -75,13 +75,18 @@ impl Header {
         }
     }
 
+    /// Whether the rows are, or follow, the draws of a Markov chain.
+    pub fn is_markov(&self) -> bool {
+        matches!(self.method(), "sample" | "generate_quantities")
+    }
+
     pub fn is_fixed_param(&self) -> bool {
         let mut values = ["algorithm", "sampler_t"].into_iter().filter_map(|key| self.setting(key));
         values.any(|value| value.eq_ignore_ascii_case("fixed_param"))
     }
 
-    pub fn max_depth(&self) -> Option<usize> {
-        self.count(&["max_depth", "max_treedepth"])
+    pub fn max_depth(&self) -> Option<u32> {
+        self.count(&["max_depth", "max_treedepth"]).map(|depth| depth as u32)
     }
 
     pub fn thin(&self) -> usize {

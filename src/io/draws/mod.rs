@@ -5,6 +5,7 @@
 //! any method, from any release of CmdStan, from rstan, or written by R from draws.
 
 mod files;
+mod fit;
 mod header;
 mod row;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 pub use files::files;
+pub use fit::{Fit, Summarised};
 pub use header::Header;
 use row::RowParser;
 

@@ -145,3 +145,16 @@ fn a_folder_stands_for_its_chains_in_order() {
     let expected = ["chain_2.csv", "chain_3.csv", "chain_10.csv"];
     assert_eq!(files(&[folder.path()]).unwrap(), expected.map(|name| folder.path().join(name)));
 }
+
+#[test]
+fn reading_in_passes_gives_the_same_summaries() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("1.csv"), CHAIN).unwrap();
+    std::fs::write(folder.path().join("2.csv"), CHAIN.replace("\n-4,", "\n-9,")).unwrap();
+    let [one, several] = [1000, 1].map(|most| {
+        let fit = Fit::open(&[folder.path()]).unwrap();
+        let passes = fit.passes(&[], most).unwrap();
+        (passes.len(), format!("{:?}", fit.summarise_in(&passes, &[0.5], 2).unwrap().overview))
+    });
+    assert_eq!((one.0, several.0, one.1), (1, 2, several.1));
+}

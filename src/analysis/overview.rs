@@ -1,0 +1,83 @@
+//! Column names and draws in; the summary of each column, and of each chain's transitions, out.
+
+use super::{Summary, Transitions, bracketed, is_internal, summarise};
+
+/// One column, under its bracketed name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub name: String,
+    pub summary: Summary,
+}
+
+/// What tables and warnings about a fit are made from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Overview {
+    /// Those of each summary's quantiles.
+    pub probabilities: Vec<f64>,
+    pub rows: Vec<Row>,
+    pub chains: Vec<Transitions>,
+    /// Whether the draws come from Markov chains. If not, R-hat and ESS say nothing of them.
+    pub is_markov: bool,
+}
+
+impl Overview {
+    /// Each chain holds rows with the value of each of `names` at its entry of `places`, so that
+    /// equal columns are held and summarised once. The names are as in a Stan CSV file.
+    pub fn new(names: &[&str], places: &[usize], chains: &[&[f64]], threads: usize) -> Self {
+        Self::with_quantiles(names, places, chains, &[0.05, 0.5, 0.95], threads)
+    }
+
+    /// The same, with other quantiles than the 5%, 50% and 95%.
+    pub fn with_quantiles(
+        names: &[&str],
+        places: &[usize],
+        chains: &[&[f64]],
+        probabilities: &[f64],
+        threads: usize,
+    ) -> Self {
+        let width = places.iter().max().map_or(1, |last| last + 1);
+        let transitions = |chain: &&[f64]| {
+            Transitions::new(chain.len() / width, |wanted| {
+                let place = places[names.iter().position(|&name| name == wanted)?];
+                Some(chain.chunks_exact(width).map(|row| row[place]).collect())
+            })
+        };
+        let summaries = summarise(chains, width, probabilities, threads);
+        let row = |(name, &place): (&&str, &usize)| Row {
+            name: bracketed(name),
+            summary: summaries[place].clone(),
+        };
+        Self {
+            probabilities: probabilities.to_vec(),
+            rows: names.iter().zip(places).map(row).collect(),
+            chains: chains.iter().map(transitions).collect(),
+            is_markov: true,
+        }
+    }
+
+    pub fn selects(selection: &str, column: &str) -> bool {
+        super::selects(selection, column)
+    }
+
+    /// `lp__` and the model's columns.
+    pub fn posterior(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| !is_internal(&row.name))
+    }
+
+    /// The draws of each chain that the summaries are of: as many as the shortest has.
+    pub fn draws_per_chain(&self) -> usize {
+        self.chains.iter().map(|chain| chain.count).min().unwrap_or_default()
+    }
+
+    /// The probabilities times a hundred, less the error of that product.
+    pub fn percentages(&self) -> impl Iterator<Item = f64> {
+        self.probabilities.iter().map(|probability| (probability * 1e12).round() / 1e10)
+    }
+
+    /// The first row of the posterior with the greatest `measure` that is not NaN, and that measure.
+    pub fn worst(&self, measure: impl Fn(&Summary) -> f64) -> Option<(&str, f64)> {
+        let measured = self.posterior().map(|row| (row.name.as_str(), measure(&row.summary)));
+        let defined = measured.filter(|(_, value)| !value.is_nan());
+        defined.reduce(|worst, next| if next.1 > worst.1 { next } else { worst })
+    }
+}

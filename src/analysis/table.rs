@@ -1,0 +1,107 @@
+//! An overview in, a table of text out.
+
+use std::fmt::Write;
+
+use super::names::variable;
+use super::{Overview, Row, selects};
+
+/// A brief table has at most this many rows.
+const MOST_ROWS: usize = 30;
+
+/// Which rows a table has.
+#[derive(Clone, Copy)]
+pub enum Rows<'a> {
+    /// The start of each variable.
+    Brief,
+    All,
+    /// Every element of these variables.
+    Of(&'a [String]),
+}
+
+impl Overview {
+    /// Every element of the `selected` variables. With none selected, the start of each variable.
+    pub fn table(&self, selected: &[String]) -> String {
+        self.table_of(if selected.is_empty() { Rows::Brief } else { Rows::Of(selected) })
+    }
+
+    pub fn table_of(&self, rows: Rows) -> String {
+        let shown = self.pick(rows);
+        let mut titles = vec![String::new(), "mean".into(), "sd".into()];
+        titles.extend(self.percentages().map(|percentage| format!("{percentage}%")));
+        if self.is_markov {
+            titles.extend(["mcse", "ess_bulk", "ess_tail", "r_hat"].map(String::from));
+        }
+        let mut lines = vec![titles];
+        for Row { name, summary } in &shown {
+            let estimates = [&[summary.mean, summary.sd], &summary.quantiles[..]].concat();
+            let mut cells = vec![name.clone()];
+            cells.extend(estimates.into_iter().map(|value| estimate(value, summary.sd)));
+            if self.is_markov {
+                let error = summary.mcse_mean;
+                cells.push(if error.is_nan() { "-".into() } else { estimate(error, error) });
+                cells.extend([summary.ess_bulk, summary.ess_tail].map(|size| diagnostic(size, 0)));
+                cells.push(diagnostic(summary.r_hat, 3));
+            }
+            lines.push(cells);
+        }
+        let (mut table, all) = (align(&lines), self.posterior().count());
+        if matches!(rows, Rows::Brief) && shown.len() < all {
+            let _ = writeln!(table, "({} of {all} columns are shown)", shown.len());
+        }
+        table
+    }
+
+    pub fn pick(&self, rows: Rows) -> Vec<&Row> {
+        match rows {
+            Rows::Brief => first_rows(&self.posterior().collect::<Vec<_>>()),
+            Rows::All => self.posterior().collect(),
+            Rows::Of(selected) => {
+                let wanted = |row: &&Row| selected.iter().any(|one| selects(one, &row.name));
+                self.rows.iter().filter(wanted).collect()
+            }
+        }
+    }
+}
+
+/// As many leading elements of each variable as fit, the same number for all.
+fn first_rows<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
+    let variables: Vec<_> =
+        rows.chunk_by(|left, right| variable(&left.name) == variable(&right.name)).collect();
+    let rows = |each: usize| variables.iter().flat_map(move |rows| rows.iter().take(each));
+    let each = (1..=MOST_ROWS).rfind(|&each| rows(each).count() <= MOST_ROWS).unwrap_or(1);
+    rows(each).take(MOST_ROWS).copied().collect()
+}
+
+/// An estimate, to the decimal place of its standard deviation's second digit, and at least two.
+pub(super) fn estimate(value: f64, sd: f64) -> String {
+    let scale = if sd > 0.0 && sd.is_finite() { sd } else { value.abs() };
+    if !value.is_finite() || scale == 0.0 {
+        return value.to_string();
+    }
+    let decimals = (1.0 - scale.log10().floor()).max(2.0) as usize;
+    if decimals > 7 || value.abs() >= 1e9 {
+        format!("{value:.3e}")
+    } else {
+        format!("{value:.decimals$}")
+    }
+}
+
+/// A dash stands for what is undefined.
+pub fn diagnostic(value: f64, decimals: usize) -> String {
+    if value.is_nan() { "-".into() } else { format!("{value:.decimals$}") }
+}
+
+/// The first column flush left, and the others flush right.
+pub fn align(lines: &[Vec<String>]) -> String {
+    let width = |index: usize| lines.iter().map(|line| line[index].len()).max().unwrap_or_default();
+    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
+    let mut text = String::new();
+    for line in lines {
+        let _ = write!(text, "{:<1$}", line[0], widths[0]);
+        for (cell, width) in line.iter().zip(&widths).skip(1) {
+            let _ = write!(text, "  {cell:>width$}");
+        }
+        text.push('\n');
+    }
+    text
+}

@@ -1,0 +1,97 @@
+//! An overview in, the reasons to distrust its fit out.
+
+use super::{LEAST_E_BFMI, Overview, Summary, Transitions};
+
+const LARGEST_R_HAT: f64 = 1.01;
+
+/// Below this effective size per chain, R-hat and the effective size itself are unreliable.
+const LEAST_ESS_PER_CHAIN: usize = 100;
+
+impl Overview {
+    /// One sentence or two for each reason, taken from every chain and column.
+    pub fn warnings(&self, max_depth: u32) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.is_markov {
+            warnings.extend(self.about_transitions(max_depth));
+            warnings.extend(self.about_mixing());
+        }
+        let has_draws = self.draws_per_chain() > 0;
+        let broken = |summary: &Summary| f64::from(has_draws && !summary.mean.is_finite());
+        if let Some((columns, name, _)) = self.over(broken, 0.0) {
+            warnings.push(format!("some draws are NaN or infinite in {columns} (first: {name})."));
+        }
+        warnings
+    }
+
+    /// The sum of a count over the chains.
+    pub fn total(&self, count: impl Fn(&Transitions) -> usize) -> usize {
+        self.chains.iter().map(count).sum()
+    }
+
+    fn about_transitions(&self, max_depth: u32) -> Vec<String> {
+        let (mut warnings, draws) = (Vec::new(), self.total(|chain| chain.count));
+        let divergences = self.total(|chain| chain.divergences.unwrap_or(0));
+        if divergences > 0 {
+            warnings.push(format!(
+                "{divergences} of {draws} transitions diverged, so the draws may be biased. Raise \
+                 the target acceptance rate, or reparameterise the model."
+            ));
+        }
+        let capped = self.total(|chain| chain.capped(max_depth));
+        if capped > 0 {
+            warnings.push(format!(
+                "{capped} of {draws} transitions stopped at the maximum tree depth of \
+                 {max_depth}. This slows mixing but causes no bias."
+            ));
+        }
+        let chains = self.chains.len();
+        let low = self.total(|chain| usize::from(chain.e_bfmi < LEAST_E_BFMI));
+        if low > 0 {
+            warnings.push(format!(
+                "E-BFMI is below {LEAST_E_BFMI} in {low} of {chains} chains (worst: {:.2}), so \
+                 the tails may be unexplored. Reparameterise the model, or tighten its priors.",
+                self.least_e_bfmi()
+            ));
+        }
+        let stuck = self.total(|chain| usize::from(chain.is_stuck));
+        if stuck > 0 {
+            warnings.push(format!(
+                "lp__ never changes in {stuck} of {chains} chains: they are stuck, or the \
+                 posterior is flat. Try other initial values, and check the priors."
+            ));
+        }
+        warnings
+    }
+
+    /// NaN if no chain has one.
+    pub fn least_e_bfmi(&self) -> f64 {
+        self.chains.iter().map(|chain| chain.e_bfmi).fold(f64::NAN, f64::min)
+    }
+
+    fn about_mixing(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some((columns, name, r_hat)) = self.over(|summary| summary.r_hat, LARGEST_R_HAT) {
+            warnings.push(format!(
+                "R-hat is above {LARGEST_R_HAT} in {columns} (worst: {name}, {r_hat:.3}). \
+                 The chains have not mixed: run them for longer, or look for several modes."
+            ));
+        }
+        let least = (LEAST_ESS_PER_CHAIN * self.chains.len()) as f64;
+        let shortage = |summary: &Summary| -summary.ess_bulk.min(summary.ess_tail);
+        if let Some((columns, name, shortage)) = self.over(shortage, -least) {
+            warnings.push(format!(
+                "the effective sample size is below {least} in {columns} (worst: {name}, {:.0}). \
+                 Means and intervals are imprecise: take more draws.",
+                -shortage
+            ));
+        }
+        warnings
+    }
+
+    /// How many columns have a `measure` above `limit`, and the first with the greatest.
+    fn over(&self, measure: impl Fn(&Summary) -> f64, limit: f64) -> Option<(String, &str, f64)> {
+        let (name, value) = self.worst(&measure).filter(|&(_, value)| value > limit)?;
+        let count = self.posterior().filter(|row| measure(&row.summary) > limit).count();
+        Some((format!("{count} of {} columns", self.posterior().count()), name, value))
+    }
+}

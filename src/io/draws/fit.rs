@@ -1,0 +1,252 @@
+//! The files of a fit in; a check that they belong together, and their overview, out.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::{Draws, Header, Reader, files};
+use crate::analysis::{Overview, select};
+use crate::io::{excerpt, same_file};
+
+/// At most this many values are held at once (2 GB). More are read in passes.
+const MOST_VALUES: usize = 250_000_000;
+
+/// Fewer draws than this in a chain leave the effective sample size undefined.
+const FEWEST_DRAWS: usize = 6;
+
+/// Distinct files with the same columns, each read as far as those.
+pub struct Fit {
+    paths: Vec<PathBuf>,
+    readers: Vec<Reader>,
+}
+
+/// A fit, summarised.
+pub struct Summarised {
+    pub overview: Overview,
+    /// The file of each of the overview's chains, without its rows.
+    pub chains: Vec<Draws>,
+    /// What is amiss with the files, such as a chain that was interrupted.
+    pub warnings: Vec<String>,
+}
+
+impl Fit {
+    /// Opens files, and folders of them.
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self, String> {
+        let paths = files(paths)?;
+        let readers: Vec<_> =
+            paths.iter().map(|path| Reader::open(path)).collect::<Result<_, _>>()?;
+        let first = &readers.first().ok_or("no files of draws were given")?.header;
+        for (index, Reader { header, .. }) in readers.iter().enumerate() {
+            let is_same = |&earlier: &usize| {
+                readers[earlier].header.settings == header.settings
+                    && same_file(&paths[earlier], &paths[index])
+            };
+            if let Some(earlier) = (0..index).find(is_same) {
+                let earlier = &readers[earlier].header.file;
+                return Err(format!("{earlier} and {} are the same file: {ONCE}", header.file));
+            }
+            let count = first.columns.len().max(header.columns.len());
+            if let Some(at) = (0..count).find(|&at| first.columns.get(at) != header.columns.get(at))
+            {
+                let name = |header: &Header| header.columns.get(at).cloned();
+                return Err(difference(first, header, &format!("column {}", at + 1), name));
+            }
+        }
+        Ok(Self { paths, readers })
+    }
+
+    /// That of the first file.
+    pub fn header(&self) -> &Header {
+        &self.readers[0].header
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// Checks that the files' settings could be those of one fit.
+    pub fn check_settings(&self) -> Result<(), String> {
+        let first = self.header();
+        for Reader { header, .. } in &self.readers {
+            for (what, value) in IDENTITY {
+                if value(first).zip(value(header)).is_some_and(|(left, right)| left != right) {
+                    return Err(difference(first, header, what, value));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads these columns of every file, and refuses two that hold the same draws.
+    pub fn read(self, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
+        let chains = read_each(self.readers, kept, threads)?;
+        for (index, chain) in chains.iter().enumerate() {
+            if let Some(earlier) = chains[..index].iter().find(|earlier| is_copy(earlier, chain)) {
+                return Err(format!(
+                    "{} and {} hold the same draws, as copies do, and runs with one seed and id: \
+                     {ONCE}",
+                    earlier.header.file, chain.header.file
+                ));
+            }
+        }
+        Ok(chains)
+    }
+
+    /// Summarises the method's own columns and those of `variables`, or all if there are none.
+    pub fn summarise(
+        self,
+        variables: &[String],
+        probabilities: &[f64],
+        threads: usize,
+    ) -> Result<Summarised, String> {
+        let passes = self.passes(variables, MOST_VALUES)?;
+        self.summarise_in(&passes, probabilities, threads)
+    }
+
+    /// The columns to summarise, in groups that fit in memory. The first has the method's own.
+    pub(super) fn passes(
+        &self,
+        variables: &[String],
+        most: usize,
+    ) -> Result<Vec<Vec<usize>>, String> {
+        let columns = &self.header().columns;
+        let (mut kept, rest): (Vec<_>, Vec<_>) =
+            (0..columns.len()).partition(|&index| columns[index].ends_with("__"));
+        let own = kept.len();
+        let picked = if variables.is_empty() { rest } else { select(columns, variables)? };
+        kept.extend(picked.into_iter().filter(|&index| !columns[index].ends_with("__")));
+        let rows = |(path, Reader { header, .. }): (&PathBuf, &Reader)| {
+            // A value takes two bytes at least. A pipe has no length, and so gets one pass.
+            let room = path.metadata().map_or(0, |file| file.len() as usize) / (2 * columns.len());
+            header.planned_draws().map_or(room, |draws| room.min(draws + header.saved_warmup()))
+        };
+        let rows: usize = self.paths.iter().zip(&self.readers).map(rows).sum();
+        Ok(kept.chunks((most / rows.max(1)).max(own + 1)).map(Vec::from).collect())
+    }
+
+    pub(super) fn summarise_in(
+        self,
+        passes: &[Vec<usize>],
+        probabilities: &[f64],
+        threads: usize,
+    ) -> Result<Summarised, String> {
+        let paths = self.paths.clone();
+        let chains = self.read(&passes[0], threads)?;
+        let warnings = shortfalls(&chains)?;
+        let (paths, mut chains): (Vec<_>, Vec<_>) =
+            paths.into_iter().zip(chains).filter(|(_, chain)| chain.count > 0).unzip();
+        let counts: Vec<usize> = chains.iter().map(|chain| chain.count).collect();
+        let mut overview = summarise_rows(&mut chains, &counts, probabilities, threads)?;
+        for kept in &passes[1..] {
+            let mut more = read_each(Self::open(&paths)?.readers, kept, threads)?;
+            overview.rows.extend(summarise_rows(&mut more, &counts, probabilities, threads)?.rows);
+        }
+        Ok(Summarised { overview, chains, warnings })
+    }
+}
+
+const ONCE: &str = "a chain counted twice would look like agreement, so give it once";
+
+type Setting = fn(&Header) -> Option<String>;
+
+/// What the chains of one fit share.
+const IDENTITY: [(&str, Setting); 8] = [
+    ("the model", |header| header.setting("model").map(String::from)),
+    ("the method", |header| Some(header.method().into())),
+    ("the algorithm", |header| header.setting("algorithm").map(String::from)),
+    ("the data file", |header| Some(header.setting("data.file")?.trim_start_matches("./").into())),
+    ("the number of warmup iterations", |header| Some(header.warmup_iterations()?.to_string())),
+    ("the number of iterations", |header| Some(header.sampling_iterations()?.to_string())),
+    ("the thinning", |header| Some(header.thin().to_string())),
+    // Chains that are run one by one may each have a seed of their own.
+    ("the seed", |header| {
+        let is_one_run = header.setting("num_chains")? != "1";
+        header.setting("seed").filter(|_| is_one_run).map(String::from)
+    }),
+];
+
+fn difference(
+    first: &Header,
+    second: &Header,
+    what: &str,
+    value: impl Fn(&Header) -> Option<String>,
+) -> String {
+    let [left, right] = [first, second].map(|header| {
+        let shown = value(header).map_or("missing".into(), |text| format!("`{}`", excerpt(&text)));
+        format!("{shown} in {}", header.file)
+    });
+    format!("the files are from different fits: {what} is {left}, but {right}")
+}
+
+fn read_each(readers: Vec<Reader>, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
+    let mut results = vec![Ok(Draws::default()); readers.len()];
+    let extra = 1..threads.min(readers.len());
+    let queue = Mutex::new(readers.into_iter().zip(&mut results));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || std::iter::from_fn(next).for_each(|(reader, result)| *result = reader.read(kept));
+    thread::scope(|scope| {
+        extra.for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+    drop(queue);
+    results.into_iter().collect()
+}
+
+/// Whether the chains agree as far as both go. Where nothing varies, that is no sign of a copy.
+fn is_copy(first: &Draws, second: &Draws) -> bool {
+    let same = |left: &[f64], right: &[f64]| {
+        left.iter().zip(right).all(|(left, right)| left.to_bits() == right.to_bits())
+    };
+    same(&first.values, &second.values)
+        && first.rows().take(second.count).any(|row| !same(row, first.row(0)))
+}
+
+/// A warning for each way in which the chains are shorter than they should be.
+fn shortfalls(chains: &[Draws]) -> Result<Vec<String>, String> {
+    let describe = |Draws { header, count, cut_short, .. }: &Draws| {
+        let state = if *cut_short { "was interrupted, or is still running: it " } else { "" };
+        let due = header.planned_draws().map(|due| format!(" of its {due}")).unwrap_or_default();
+        format!("{} {state}has {count}{due} draws", header.file)
+    };
+    let counts = chains.iter().map(|chain| chain.count).filter(|&count| count > 0);
+    let (Some(least), Some(most)) = (counts.clone().min(), counts.max()) else {
+        return Err(format!("there is nothing to summarise: {}", describe(&chains[0])));
+    };
+    let is_short =
+        |chain: &&Draws| chain.cut_short || chain.count < chain.header.planned_draws().unwrap_or(1);
+    let ending = |chain: &Draws| if chain.count == 0 { ", and is left out." } else { "." };
+    let mut warnings: Vec<String> =
+        chains.iter().filter(is_short).map(|chain| describe(chain) + ending(chain)).collect();
+    if least < most && chains[0].header.method() != "optimize" {
+        warnings.push(format!(
+            "the chains differ in length, so only the first {least} draws of each are summarised. \
+             Leave out the short files to use all {most} of the longest."
+        ));
+    }
+    if least < FEWEST_DRAWS && chains[0].header.is_markov() {
+        warnings.push(format!("{least} draws are too few to tell whether a chain has converged."));
+    }
+    Ok(warnings)
+}
+
+/// Takes the chains' rows and summarises the first `counts` of them, or an optimiser's last.
+fn summarise_rows(
+    chains: &mut [Draws],
+    counts: &[usize],
+    probabilities: &[f64],
+    threads: usize,
+) -> Result<Overview, String> {
+    let values: Vec<_> = chains.iter_mut().map(|chain| std::mem::take(&mut chain.values)).collect();
+    chains.iter_mut().for_each(|chain| chain.warmup = Vec::new());
+    let Draws { header, names, .. } = &chains[0];
+    let (names, width): (Vec<&str>, _) = (names.iter().map(String::as_str).collect(), names.len());
+    let rows = values.iter().zip(counts).map(|(values, count)| {
+        let first = if header.method() == "optimize" { count - 1 } else { 0 };
+        values.get(first * width..count * width)
+    });
+    let rows: Option<Vec<_>> = rows.collect();
+    let rows = rows.ok_or("the files were changed while they were being read")?;
+    let places: Vec<usize> = (0..width).collect();
+    let overview = Overview::with_quantiles(&names, &places, &rows, probabilities, threads);
+    Ok(Overview { is_markov: header.is_markov(), ..overview })
+}
