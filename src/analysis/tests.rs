@@ -100,7 +100,8 @@ fn statistics_agree_with_the_posterior_package() {
         let Summary { mean, sd, mad, mcse_mean, quantiles, ess_bulk, ess_tail, r_hat } =
             summarise(&chains, 6, &[0.05], 1).remove(column);
         let found = [mean, sd, mad, quantiles[0], mcse_mean, ess_bulk, ess_tail, r_hat];
-        let close = |(x, y): (&f64, &f64)| (x - y).abs() <= 1e-8 * y.abs() || x.is_nan() && y.is_nan();
+        let close =
+            |(x, y): (&f64, &f64)| (x - y).abs() <= 1e-8 * y.abs() || x.is_nan() && y.is_nan();
         assert!(found.iter().zip(&numbers[3..]).all(close), "{found:?} is not {line}");
     }
 }
@@ -137,8 +138,7 @@ fn threads_do_not_change_the_answers() {
 fn degenerate_columns_have_no_diagnostics() {
     let of = |values: &[f64]| summarise(&[values], 1, &[0.5], 1).remove(0);
     let ending_in = |last| [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, last];
-    let columns: [&[f64]; 5] =
-        [&[], &[1.0], &[1.0, 2.0], &[0.1; 50], &ending_in(f64::NAN)];
+    let columns: [&[f64]; 5] = [&[], &[1.0], &[1.0, 2.0], &[0.1; 50], &ending_in(f64::NAN)];
     for Summary { ess_bulk, ess_tail, r_hat, .. } in columns.map(of) {
         assert!(ess_bulk.is_nan() && ess_tail.is_nan() && r_hat.is_nan());
     }

@@ -6,6 +6,7 @@ mod inspect;
 mod posteriors;
 mod run;
 mod stand_in;
+mod summary;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -41,7 +41,8 @@ fn a_fit_read_back_has_the_table_that_sample_printed() {
 #[test]
 fn variables_and_quantiles_are_chosen() {
     let folder = two_chains();
-    let (table, _) = folder.succeed("summary a.csv b.csv --variables m[1] --quantiles 0,0.07 --csv");
+    let (table, _) =
+        folder.succeed("summary a.csv b.csv --variables m[1] --quantiles 0,0.07 --csv");
     let lines: Vec<&str> = table.lines().collect();
     assert_eq!(lines[0], "variable,mean,sd,mad,q0,q7,mcse_mean,ess_bulk,ess_tail,rhat");
     assert!(lines[1].starts_with("\"m[1,1]\",19.5,"), "{table}");
