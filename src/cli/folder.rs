@@ -9,8 +9,10 @@ use super::load::Loaded;
 use crate::io;
 
 /// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
-const FIT_FILES: [&str; 6] = [
+const FIT_FILES: [&str; 8] = [
     "chain_#.csv",
+    "chain_#_metric.json",
+    "fit.checkpoint",
     "profile.csv",
     "optimize.csv",
     "laplace.csv",
@@ -38,6 +40,14 @@ impl Folder {
         self.path.join(format!("chain_{id}.csv"))
     }
 
+    pub fn metric_file(&self, id: u32) -> PathBuf {
+        self.path.join(format!("chain_{id}_metric.json"))
+    }
+
+    pub fn checkpoint(&self) -> PathBuf {
+        self.path.join("fit.checkpoint")
+    }
+
     /// The files here that belong to a fit.
     pub fn fit_files(&self) -> Result<Vec<PathBuf>> {
         let entries = fs::read_dir(&self.path).map_err(|error| {
@@ -49,11 +59,10 @@ impl Folder {
 
     /// Removes what is left of an overwritten fit: its files that this run does not read or write.
     pub fn remove_earlier_fit(&self, loaded: &Loaded) -> Result {
-        self.fit_files()?.iter().filter(|path| !loaded.uses(path)).try_for_each(|path| {
-            fs::remove_file(path).map_err(|error| {
-                format!("cannot remove {}: {}", path.display(), io::reason(&error))
-            })
-        })
+        self.fit_files()?
+            .iter()
+            .filter(|path| !loaded.uses(path))
+            .try_for_each(|path| io::remove(path))
     }
 }
 

@@ -13,6 +13,7 @@ mod folder;
 mod format;
 mod inspect;
 mod load;
+mod progress;
 mod sample;
 mod stand_in;
 mod summary;
@@ -22,6 +23,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::io::interrupt;
 use crate::model::fit;
 
 /// A command's result. The error is the whole message for the user.
@@ -33,6 +35,8 @@ type Result<T = (), E = String> = std::result::Result<T, E>;
 enum Command {
     /// Draw from the posterior, write the draws and summarise them
     Sample(sample::Arguments),
+    /// Go on with a fit that was interrupted, or add draws to one that finished
+    Resume(chains::resume::Arguments),
     /// Run a method with CmdStan's arguments and output (`stannic run MODEL help` lists them)
     Run(cmdstan::Arguments),
     /// Summarise the draws in Stan CSV files
@@ -70,8 +74,10 @@ pub fn main() -> ExitCode {
             };
         }
     };
+    interrupt::watch();
     let result = fit::with_large_stack(|| match command {
         Command::Sample(arguments) => arguments.run(),
+        Command::Resume(arguments) => arguments.run(),
         Command::Run(arguments) => arguments.run(),
         Command::Summary(arguments) => arguments.run(),
         Command::Diagnose(arguments) => arguments.run(),
@@ -87,6 +93,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             console::error(&message);
+            interrupt::obey();
             ExitCode::FAILURE
         }
     }

@@ -1,21 +1,21 @@
 //! `stannic sample`: a program and its data in; a folder of draws, a table and warnings out.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::value_parser;
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use super::chains::{self, Job, Observer};
+use super::chains::{self, Job, Observer, Request};
 use super::cmdstan::Config;
 use super::cmdstan::sample::{MOST_CHAINS, settings};
 use super::fitting::{self, MOST};
 use super::folder::Folder;
 use super::load::Loaded;
+use super::progress::{Bar, Bars};
 use super::{Result, console};
 use crate::analysis::{Report, bracketed};
-use crate::io::Precision;
-use crate::model::fit::{Outcome, Phase, Settings};
+use crate::io::{self, checkpoint::Files};
+use crate::model::fit::{Phase, Settings, State};
 
 /// The summary holds at most this many values in memory (2 GB). The files hold them all.
 const MOST_VALUES_KEPT: usize = 250_000_000;
@@ -46,6 +46,24 @@ pub struct Arguments {
     /// The most doublings of a trajectory
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=MOST))]
     max_depth: u32,
+    /// Use Stan's own warmup, for this form of metric [default: choose the form automatically]
+    #[arg(long, value_name = "FORM", value_parser = ["unit_e", "diag_e", "dense_e"])]
+    metric: Option<String>,
+    /// A JSON file with the metric to start from, and perhaps the step size
+    #[arg(long, value_name = "FILE")]
+    metric_file: Option<PathBuf>,
+    /// The step size, or with warmup the first guess at it [default: the metric file's, or 1]
+    #[arg(long, value_name = "SIZE", value_parser = positive)]
+    step_size: Option<f64>,
+    /// Write each chain's step size and metric as JSON, for --metric-file
+    #[arg(long)]
+    save_metric: bool,
+    /// The time between checkpoints, from which `stannic resume` goes on [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    checkpoint_every: Option<Duration>,
+    /// Keep no checkpoint
+    #[arg(long, conflicts_with = "checkpoint_every")]
+    no_checkpoint: bool,
     /// Keep the parameters at their initial values [default: if the program has none]
     #[arg(long)]
     fixed_param: bool,
@@ -56,6 +74,15 @@ fn rate(text: &str) -> Result<f64> {
     rate.ok_or_else(|| "it must be a number above 0 and below 1".into())
 }
 
+fn positive(text: &str) -> Result<f64> {
+    let number = text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite());
+    number.ok_or_else(|| "it must be a number above 0".into())
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::from_secs_f64(positive(text)?.min(MOST as f64)))
+}
+
 impl Arguments {
     pub fn run(&self) -> Result {
         let began = Instant::now();
@@ -63,6 +90,9 @@ impl Arguments {
         let mut loaded = self.common.load(&config)?;
         if self.fixed_param || loaded.model.dimension() == 0 {
             config = config.with("method.sample.algorithm", "fixed_param");
+        }
+        if let Some(step_size) = self.step_size(loaded.model.dimension())? {
+            config = config.with("method.sample.algorithm.hmc.stepsize", step_size);
         }
         let settings = settings(&config)?;
         let columns = settings.columns(&loaded.model);
@@ -73,7 +103,6 @@ impl Arguments {
 
         let folder = self.common.claim_folder()?;
         let draws = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
-        folder.remove_earlier_fit(&loaded)?;
 
         let names: Vec<&str> = kept.iter().map(|&index| &*columns[index].name).collect();
         let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
@@ -103,9 +132,15 @@ impl Arguments {
     /// The same request in CmdStan's terms, which is how the files record it.
     fn config(&self) -> Result<Config> {
         let hmc = "method.sample.algorithm.hmc";
-        Ok(self
-            .common
-            .config("sample")?
+        let mut config = self.common.config("sample")?;
+        if let Some(metric) = &self.metric {
+            config = config.with(&format!("{hmc}.metric"), metric);
+        }
+        if let Some(file) = &self.metric_file {
+            config = config.with(&format!("{hmc}.metric_file"), file.display());
+        }
+        Ok(config
+            .with("method.sample.adapt.save_metric", u8::from(self.save_metric && self.warmup > 0))
             .with("method.sample.num_samples", self.draws)
             .with("method.sample.num_warmup", self.warmup)
             .with("method.sample.save_warmup", u8::from(self.save_warmup))
@@ -114,6 +149,12 @@ impl Arguments {
             .with("method.sample.adapt.delta", self.adapt_delta)
             .with(&format!("{hmc}.engine.nuts.max_depth"), self.max_depth)
             .with("method.sample.num_chains", self.chains))
+    }
+
+    fn step_size(&self, dimension: usize) -> Result<Option<f64>> {
+        let file = self.metric_file.as_ref().filter(|_| self.step_size.is_none());
+        let file = file.map(|path| io::metric::read(path, dimension)).transpose()?;
+        Ok(self.step_size.or(file.and_then(|file| file.step_size)))
     }
 
     /// The indices of the columns to summarise: all if they fit, and first those asked for.
@@ -147,21 +188,29 @@ impl Arguments {
         let config = config
             .with("output.file", folder.path.join("chain.csv").display())
             .with("output.profile_file", folder.path.join("profile.csv").display());
-        let bars = MultiProgress::new();
-        let style = ProgressStyle::with_template("chain {prefix} {bar:40} {pos}/{len} {msg}");
-        let style = style.map_err(|error| error.to_string())?;
-        let iterations = (settings.warmup_iterations() + settings.draws) as u64;
-        let job = |id: u32| {
-            let bar = (!bars.is_hidden()).then(|| {
-                let bar = ProgressBar::new(iterations).with_style(style.clone());
-                bars.add(bar.with_prefix(id.to_string()))
-            });
-            let observer = Watcher { bar, phase: None, kept, values: Vec::new() };
-            let inits = config.init_file().map(PathBuf::from);
-            Job { id, inits, output: folder.chain_file(id), observer }
+        let bars = Bars::new(settings.iterations());
+        let job = |id: u32| Job {
+            id,
+            inits: config.init_file().map(PathBuf::from),
+            metric_file: self.metric_file.clone(),
+            outputs: Files {
+                draws: folder.chain_file(id),
+                diagnostics: None,
+                metric: self.save_metric.then(|| folder.metric_file(id)),
+            },
+            observer: Watcher { bar: bars.add(id), kept, values: Vec::new() },
         };
         let mut jobs: Vec<_> = (1..=self.chains).map(job).collect();
-        chains::sample(loaded, &config, settings, Precision::Full, &mut jobs)?;
+        let interval = self.checkpoint_every.unwrap_or(chains::INTERVAL);
+        let request = Request {
+            build: &self.common.build,
+            config: &config,
+            settings: *settings,
+            everyday: true,
+            checkpoint: (!self.no_checkpoint).then(|| (folder.checkpoint(), interval)),
+            earlier: folder.fit_files()?,
+        };
+        chains::sample(request, loaded, &mut jobs)?;
         Ok(jobs.into_iter().map(|job| job.observer.values).collect())
     }
 }
@@ -184,28 +233,21 @@ fn distinct(kept: &[usize], width: usize, originals: &[usize]) -> (Vec<usize>, V
 
 /// Keeps a chain's draws for the summary, and shows its progress on a terminal.
 struct Watcher<'a> {
-    bar: Option<ProgressBar>,
-    phase: Option<Phase>,
+    bar: Bar,
     kept: &'a [usize],
     values: Vec<f64>,
 }
 
 impl Observer for Watcher<'_> {
     fn progress(&mut self, done: usize, phase: Phase) {
-        let Some(bar) = &self.bar else { return };
-        if self.phase.replace(phase) != Some(phase) {
-            bar.set_message(if phase == Phase::Warmup { "warmup" } else { "sampling" });
-        }
-        bar.set_position(done as u64);
+        self.bar.progress(done, phase);
     }
 
     fn draw(&mut self, row: &[f64]) {
         self.values.extend(self.kept.iter().map(|&index| row[index]));
     }
 
-    fn finish(&mut self, _: &Outcome) {
-        if let Some(bar) = &self.bar {
-            bar.finish_and_clear();
-        }
+    fn finish(&mut self, state: &State, fault: Option<&str>) {
+        self.bar.finish(state, fault);
     }
 }

@@ -1,15 +1,20 @@
 //! File formats: Stan's JSON dialect in, Stan CSV out. `docs/formats.md` describes both.
 
+pub mod checkpoint;
 pub mod draws;
+pub mod interrupt;
 pub mod json;
+mod mark;
+pub mod metric;
 mod number;
 mod output;
 pub mod profile;
 mod replace;
 mod stan_csv;
 
+pub use mark::Mark;
 pub use number::{Precision, format_real};
-pub use output::{OutputFile, Outputs, same_file, write_failure};
+pub use output::{OutputFile, Outputs, remove, same_file, write_failure};
 pub use replace::{replace_file, rewrite_file};
 pub use stan_csv::CsvWriter;
 

@@ -10,6 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct OutputFile {
     path: PathBuf,
     file: Option<File>,
+    /// The bytes that belong in the file; `None` for a pipe or a device.
+    length: Option<u64>,
     companion: Companion,
 }
 
@@ -33,22 +35,60 @@ impl OutputFile {
             Err(error) => Err(error),
         };
         let file = probe().map_err(|error| write_failure(path, &error))?;
-        Ok(Self { path: path.to_path_buf(), file, companion: Companion::default() })
+        let length = file.is_none().then_some(0);
+        Ok(Self { path: path.to_path_buf(), file, length, companion: Companion::default() })
     }
 
-    /// Adds `bytes` to the output. The first call empties the file.
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Cuts the file to `length` bytes, which writes will follow.
+    pub(super) fn keep(&mut self, length: u64) -> Result<(), String> {
+        self.length = Some(length);
+        let file = OpenOptions::new().write(true).open(&self.path);
+        file.and_then(|file| file.set_len(length))
+            .map_err(|error| write_failure(&self.path, &error))
+    }
+
+    /// Adds `bytes` to the output. The first call empties the file. Neither an interrupt nor a
+    /// full disk leaves only some of them in a file.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
         let waiting = lock(&self.companion).take();
         if let Some((mut file, text)) = waiting {
             file.write(text.as_bytes())?;
         }
-        let written = match &mut self.file {
-            Some(file) => file.write_all(bytes),
-            None => {
-                File::create(&self.path).and_then(|file| self.file.insert(file).write_all(bytes))
-            }
+        self.append(bytes).map_err(|error| write_failure(&self.path, &error))
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        // A pipe may block for ever, so it must not hold an interrupt back.
+        let _whole = self.length.map(|_| super::interrupt::postpone());
+        let file = match (&mut self.file, self.length) {
+            (Some(file), _) => file,
+            (file, Some(0)) => file.insert(File::create(&self.path)?),
+            (file, _) => file.insert(OpenOptions::new().append(true).open(&self.path)?),
         };
-        written.map_err(|error| write_failure(&self.path, &error))
+        let written = file.write_all(bytes);
+        match (&written, &mut self.length) {
+            (Ok(()), Some(length)) => *length += bytes.len() as u64,
+            (Err(_), Some(length)) => {
+                let _ = file.set_len(*length);
+                self.file = None;
+            }
+            (_, None) => {}
+        }
+        written
+    }
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<(), String> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(format!("cannot remove {}: {}", path.display(), super::reason(&error)))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -11,9 +11,32 @@ pub fn replace_file(
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
     let partial = path.with_file_name(format!(".stannic-{:016x}", rand::random::<u64>()));
-    let filled = fill(&mut options.write(true).create_new(true).open(&partial)?);
-    filled.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| {
-        let _ = fs::remove_file(&partial);
+    replace_through(&partial, path, options, fill).map(drop)
+}
+
+/// The same for a file that only one process writes, and which is returned open. What a kill
+/// leaves of an attempt is removed by the next.
+pub(super) fn replace_own_file(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<File, String> {
+    let partial = path.with_added_extension("stannic-part");
+    let _ = fs::remove_file(&partial);
+    replace_through(&partial, path, &mut OpenOptions::new(), fill)
+        .map_err(|error| super::write_failure(path, &error))
+}
+
+fn replace_through(
+    partial: &Path,
+    path: &Path,
+    options: &mut OpenOptions,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<File> {
+    let _whole = super::interrupt::postpone();
+    let mut file = options.write(true).create_new(true).open(partial)?;
+    let replaced = fill(&mut file).and_then(|()| fs::rename(partial, path));
+    replaced.map(|()| file).inspect_err(|_| {
+        let _ = fs::remove_file(partial);
     })
 }
 

@@ -1,13 +1,17 @@
 //! Comments, column names and rows in, a Stan CSV file out.
 
-use std::time::{Duration, Instant};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
 
 use super::number::{Precision, push_integer, push_real};
 use super::output::OutputFile;
+use super::replace::replace_own_file;
+use super::{Mark, interrupt};
 
-/// Text is held back until there is this much, or until `PATIENCE` has passed.
+/// Text is held back until there is this much, or until the clock has ticked `PATIENCE` times.
 const BATCH: usize = 1 << 16;
-const PATIENCE: Duration = Duration::from_millis(500);
+const PATIENCE: usize = 10;
 
 /// Writes whole lines only, and nothing at all until there is a row or `flush` is called.
 /// Dropping it discards what has not been flushed.
@@ -17,12 +21,18 @@ pub struct CsvWriter {
     /// For each column, whether it holds integers.
     integer: Vec<bool>,
     text: Vec<u8>,
-    last_write: Option<Instant>,
+    /// How much of `text` comes before the column names.
+    opening: usize,
+    /// What has been written from the column names on.
+    mark: Mark,
+    /// The tick of the latest write.
+    last_write: Option<usize>,
 }
 
 impl CsvWriter {
     pub fn new(file: OutputFile, precision: Precision) -> Self {
-        Self { file, precision, integer: Vec::new(), text: Vec::new(), last_write: None }
+        let (integer, text, mark) = (Vec::new(), Vec::new(), Mark::default());
+        Self { file, precision, integer, text, opening: 0, mark, last_write: None }
     }
 
     /// Adds each line of `text` as a comment.
@@ -36,6 +46,7 @@ impl CsvWriter {
 
     /// Adds the line of names. Each column comes with whether it holds integers.
     pub fn header<'a>(&mut self, columns: impl IntoIterator<Item = (&'a str, bool)>) {
+        self.opening = self.text.len();
         for (name, integer) in columns {
             if !self.integer.is_empty() {
                 self.text.push(b',');
@@ -72,25 +83,11 @@ impl CsvWriter {
             self.text.pop();
         }
         self.text.push(b'\n');
-        if self.text.len() >= BATCH || self.last_write.is_none_or(|time| time.elapsed() > PATIENCE)
-        {
+        let is_due = self.last_write.is_none_or(|tick| interrupt::ticks() > tick + PATIENCE);
+        if self.text.len() >= BATCH || is_due {
             self.flush()?;
         }
         Ok(())
-    }
-
-    /// Adds the comments that end warmup: the step size and the diagonal of the inverse metric.
-    pub fn adaptation(&mut self, step_size: f64, inverse_metric: &[f64]) {
-        self.text.extend_from_slice(b"# Adaptation terminated\n# Step size = ");
-        push_real(&mut self.text, step_size, self.precision);
-        self.text.extend_from_slice(b"\n# Diagonal elements of inverse mass matrix:\n# ");
-        for (index, &variance) in inverse_metric.iter().enumerate() {
-            if index > 0 {
-                self.text.extend_from_slice(b", ");
-            }
-            push_real(&mut self.text, variance, self.precision);
-        }
-        self.text.push(b'\n');
     }
 
     /// Whether the file has been written to.
@@ -101,10 +98,62 @@ impl CsvWriter {
     /// Writes out all that has been added.
     pub fn flush(&mut self) -> Result<(), String> {
         let written = self.file.write(&self.text);
+        self.mark.add(&self.text[std::mem::take(&mut self.opening)..]);
         self.text.clear();
-        self.last_write = Some(Instant::now());
+        self.last_write = Some(interrupt::ticks());
         written
     }
+
+    /// What the file holds from its column names on, once it has been written to.
+    pub fn mark(&self) -> Option<Mark> {
+        self.has_started().then_some(self.mark)
+    }
+
+    /// Checks that a file still holds what it did at `mark`.
+    pub fn check(path: &Path, mark: Mark) -> Result<(), String> {
+        let (_, rest) = past_opening(path)?;
+        if Mark::of(rest.take(mark.length)).is_ok_and(|found| found == mark) {
+            return Ok(());
+        }
+        Err(format!("{} no longer holds the draws that the checkpoint follows on", path.display()))
+    }
+
+    /// Cuts a [checked](Self::check) file back to `mark`, so that new rows follow it. Its opening
+    /// comments stay, but the one that sets `key` becomes the one that has been added here.
+    pub fn resume(&mut self, mark: Mark, key: &str) -> Result<(), String> {
+        let (old, rest) = past_opening(self.file.path())?;
+        let setting = format!("{key} = ");
+        let sets_key = |line: &&str| line.trim_start_matches(['#', ' ']).starts_with(&setting);
+        let wanted = String::from_utf8_lossy(&self.text[..self.opening]);
+        let wanted = wanted.split_inclusive('\n').find(sets_key);
+        let lines = old.split_inclusive('\n');
+        let new: String =
+            lines.map(|line| wanted.filter(|_| sets_key(&line)).unwrap_or(line)).collect();
+        if new != old {
+            replace_own_file(self.file.path(), |file| {
+                file.write_all(new.as_bytes())?;
+                io::copy(&mut rest.take(mark.length), file)?;
+                file.sync_data()
+            })?;
+        }
+        self.file.keep(new.len() as u64 + mark.length)?;
+        self.text.clear();
+        (self.opening, self.mark, self.last_write) = (0, mark, Some(interrupt::ticks()));
+        Ok(())
+    }
+}
+
+/// The comments that open a file, and a reader of what follows them.
+fn past_opening(path: &Path) -> Result<(String, BufReader<File>), String> {
+    let (mut reader, mut opening) = (BufReader::new(super::open(path)?), String::new());
+    let mut read = || {
+        while reader.fill_buf()?.starts_with(b"#") {
+            reader.read_line(&mut opening)?;
+        }
+        Ok(())
+    };
+    read().map_err(|error| format!("cannot read {}: {}", path.display(), super::reason(&error)))?;
+    Ok((opening, reader))
 }
 
 #[cfg(test)]
@@ -118,16 +167,13 @@ mod tests {
         let mut writer = CsvWriter::new(OutputFile::reserve(&path).unwrap(), Precision::Figures(3));
         writer.comment("file = two\nlines");
         writer.header([("x", false), ("n", true)]);
-        writer.adaptation(0.123_45, &[1.0, 2.0 / 3.0]);
         assert!(!path.exists());
         writer.row(&[1_234_567_890.0, 1_234_567_890.0]).unwrap();
         writer.row(&[-0.5, f64::NAN]).unwrap();
         writer.flush().unwrap();
         assert_eq!(
             std::fs::read_to_string(path).unwrap(),
-            "# file = two\n# lines\nx,n\n# Adaptation terminated\n# Step size = 0.123\n\
-             # Diagonal elements of inverse mass matrix:\n# 1, 0.667\n\
-             1.23e+09,1234567890\n-0.5,nan\n"
+            "# file = two\n# lines\nx,n\n1.23e+09,1234567890\n-0.5,nan\n"
         );
     }
 }

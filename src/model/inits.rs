@@ -90,7 +90,12 @@ impl Model {
         };
         let (name, slope) = (&self.unconstrained_names()[position], gradient[position]);
         let fault = Fault::reject(format!("the gradient with respect to {name} is {slope}"));
-        let variable = name.split(['.', ':']).next();
+        self.at_parameter(name, fault)
+    }
+
+    /// The fault, at the declaration of the parameter that has this coordinate.
+    pub(super) fn at_parameter(&self, coordinate: &str, fault: Fault) -> Error {
+        let variable = coordinate.split(['.', ':']).next();
         let mut parameters = self.instance.program.parameters.iter();
         self.instance.error(&match parameters.find(|p| Some(&*p.name) == variable) {
             Some(parameter) => fault.at(parameter.span),

@@ -8,6 +8,7 @@ mod data;
 mod density;
 mod error;
 pub mod fit;
+mod improper;
 mod inits;
 pub mod methods;
 mod names;

@@ -3,10 +3,13 @@
 mod errors;
 mod everyday;
 mod inspect;
+mod metrics;
 mod posteriors;
+mod resume;
 mod run;
 mod stand_in;
 mod summary;
+mod verdicts;
 
 use std::fs;
 use std::path::{Path, PathBuf};

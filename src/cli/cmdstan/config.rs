@@ -52,9 +52,9 @@ impl Config {
         self.values.contains_key(path)
     }
 
-    /// The values that were given, of whatever argument.
-    pub fn given(&self) -> impl Iterator<Item = &str> {
-        self.values.values().map(String::as_str)
+    /// The values that were given, by the paths of their arguments.
+    pub fn values(&self) -> &Values {
+        &self.values
     }
 
     /// The value at a dotted path such as `output.file`, or its default.
@@ -200,7 +200,7 @@ pub fn help() -> String {
             let equals = if matches!(argument.kind, Kind::Group(_)) { "" } else { "=" };
             let usage =
                 format!("{}{}{equals}{}", "  ".repeat(depth), argument.name, argument.default);
-            let _ = writeln!(text, "{usage:28}{}", argument.help);
+            let _ = writeln!(text, "{usage:27} {}", argument.help);
             list(members(argument), depth + 1, text);
         }
     }

@@ -17,9 +17,19 @@ pub fn prepare(config: &Config, loaded: &Loaded) -> Result {
     let chains = format!("method.{}.num_chains", config.text("method"));
     let is_list = config.is_given(&chains) && config.text(&chains) != "1";
     let first = names.split(',').next().filter(|_| is_list).unwrap_or(names);
-    let path = files::beside(Path::new(first), "_config.", "json");
+    save_beside(first.as_ref(), config, loaded)
+}
+
+/// The same, if the file is asked for, and named after `first`.
+pub fn save_beside(first: &Path, config: &Config, loaded: &Loaded) -> Result {
+    if !config.flag("output.save_cmdstan_config") {
+        return Ok(());
+    }
+    let path = files::beside(first, "_config.", "json");
     // The files that a method reads are not yet among the known inputs.
-    if let Some(input) = config.given().find(|value| crate::io::same_file(value.as_ref(), &path)) {
+    if let Some(input) =
+        config.values().values().find(|value| crate::io::same_file(value.as_ref(), &path))
+    {
         return Err(format!("the config file {} would replace {input}", path.display()));
     }
     loaded.outputs.accompany(loaded.reserve(&path)?, format!("{:#}\n", json(config)));

@@ -20,6 +20,7 @@ mod table;
 pub mod variational;
 
 pub use config::{Config, stan_version};
+pub use config_file::save_beside as save_config_beside;
 
 use super::load::{Build, Loaded};
 use super::{Result, console};
@@ -67,9 +68,7 @@ fn begin(build: &Build, config: &Config) -> Result<Loaded> {
         return Err("`output file=` needs the name of a file".into());
     }
     let loaded = build.load(config.file("data.file").as_deref(), config.seed()?)?;
-    if config.flag("output.save_cmdstan_config") {
-        config_file::prepare(config, &loaded)?;
-    }
+    config_file::prepare(config, &loaded)?;
     Ok(loaded)
 }
 

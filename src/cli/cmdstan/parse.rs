@@ -215,8 +215,6 @@ mod tests {
             "sample algorithm=gibbs",
             "sample thin=2 thin=3",
             "sample log_prob",
-            "sample algorithm=hmc metric=dense_e",
-            "sample output diagnostic_file=d.csv",
         ];
         let messages = lines.map(|line| format!("{line}\n    {}", parsed(line).unwrap_err()));
         insta::assert_snapshot!(messages.join("\n"));

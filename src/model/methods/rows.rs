@@ -46,7 +46,7 @@ impl<'a, 'b> Rows<'a, 'b> {
             Err(error) if error.is_fatal() => return Err(error),
             Err(error) => {
                 self.failed.count += 1;
-                self.failed.first.get_or_insert(error);
+                self.failed.first.get_or_insert_with(|| error.to_string());
             }
         }
         Ok((self.sink)(&self.row)?)

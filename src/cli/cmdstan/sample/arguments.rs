@@ -3,7 +3,7 @@
 use crate::cli::Result;
 use crate::cli::cmdstan::Config;
 use crate::cli::cmdstan::table::{
-    Argument, COUNT, FRACTION, Kind, POSITIVE, POSITIVE_COUNT, RATE, group, unavailable, value,
+    Argument, COUNT, FRACTION, Kind, POSITIVE, POSITIVE_COUNT, RATE, group, value,
 };
 use crate::infer::{Adaptation, Engine, HmcSettings, MetricKind};
 use crate::model::fit::{Sampler, Settings};
@@ -30,7 +30,7 @@ const ADAPT: &[Argument] = &[
     value("init_buffer", COUNT, "75", "iterations before the first window"),
     value("term_buffer", COUNT, "50", "iterations after the last window"),
     value("window", POSITIVE_COUNT, "25", "the length of the first window"),
-    unavailable(value("save_metric", Kind::Boolean, "0", "write the metric as JSON")),
+    value("save_metric", Kind::Boolean, "0", "write the metric as JSON"),
 ];
 
 const ALGORITHMS: &[Argument] = &[
@@ -40,24 +40,27 @@ const ALGORITHMS: &[Argument] = &[
 
 const HMC: &[Argument] = &[
     value("engine", Kind::Choice(ENGINES), "nuts", "how a trajectory's length is set"),
-    value("metric", Kind::Choice(METRICS), "diag_e", "the form of the mass matrix"),
-    unavailable(value("metric_file", Kind::Text, "", "an initial metric")),
+    value("metric", Kind::Choice(METRICS), "diag_e", "if given, Stan's warmup for this form"),
+    value("metric_file", Kind::Text, "", "a JSON file with the first metric"),
     value("stepsize", POSITIVE, "1", "the step size, or the first guess at it"),
     value("stepsize_jitter", FRACTION, "0", "vary each step size by up to this fraction"),
 ];
 
 const ENGINES: &[Argument] = &[
     group("nuts", NUTS, "the No-U-Turn sampler"),
-    unavailable(group("static", &[], "a fixed integration time")),
+    group("static", STATIC, "a fixed integration time"),
 ];
 
 const NUTS: &[Argument] =
     &[value("max_depth", POSITIVE_COUNT, "10", "the most doublings of a trajectory")];
 
+const STATIC: &[Argument] =
+    &[value("int_time", POSITIVE, "6.283185307179586", "the length of a trajectory, in time")];
+
 const METRICS: &[Argument] = &[
     group("diag_e", &[], "diagonal"),
-    unavailable(group("unit_e", &[], "the identity")),
-    unavailable(group("dense_e", &[], "a full matrix")),
+    group("unit_e", &[], "the identity"),
+    group("dense_e", &[], "a full matrix"),
 ];
 
 /// The settings of `method=sample`.
@@ -65,7 +68,7 @@ pub fn settings(config: &Config) -> Result<Settings> {
     let warmup = config.number("method.sample.num_warmup")?;
     let sampler = match config.text("method.sample.algorithm") {
         "fixed_param" => Sampler::FixedParameters,
-        _ => Sampler::Nuts(nuts(config, warmup)?),
+        _ => Sampler::Hmc(hmc(config, warmup)?),
     };
     Ok(Settings {
         sampler,
@@ -73,16 +76,20 @@ pub fn settings(config: &Config) -> Result<Settings> {
         draws: config.number("method.sample.num_samples")?,
         thin: config.number("method.sample.thin")?,
         save_warmup: config.flag("method.sample.save_warmup"),
+        diagnostics: config.file("output.diagnostic_file").is_some(),
         seed: config.seed()?,
         init_radius: config.init_radius()?,
         threads: config.threads()?,
     })
 }
 
-fn nuts(config: &Config, warmup: usize) -> Result<HmcSettings> {
+fn hmc(config: &Config, warmup: usize) -> Result<HmcSettings> {
     let engaged = config.flag("method.sample.adapt.engaged");
     if engaged && warmup == 0 {
         return Err("`num_warmup=0` leaves nothing to adapt from: add `adapt engaged=0`".into());
+    }
+    if !engaged && config.flag("method.sample.adapt.save_metric") {
+        return Err("`save_metric=1` saves what warmup finds, so it needs `adapt engaged=1`".into());
     }
     let adaptation = Adaptation {
         delta: config.number("method.sample.adapt.delta")?,
@@ -93,13 +100,30 @@ fn nuts(config: &Config, warmup: usize) -> Result<HmcSettings> {
         term_buffer: config.number("method.sample.adapt.term_buffer")?,
         window: config.number("method.sample.adapt.window")?,
     };
+    let engine = "method.sample.algorithm.hmc.engine";
+    let engine = match config.text(engine) {
+        "static" => Engine::Static { time: config.number(&format!("{engine}.static.int_time"))? },
+        _ => Engine::Nuts { max_depth: config.number(&format!("{engine}.nuts.max_depth"))? },
+    };
     Ok(HmcSettings {
-        engine: Engine::Nuts {
-            max_depth: config.number("method.sample.algorithm.hmc.engine.nuts.max_depth")?,
-        },
-        metric: MetricKind::Automatic,
+        engine,
+        metric: metric_kind(config),
         step_size: config.number("method.sample.algorithm.hmc.stepsize")?,
         jitter: config.number("method.sample.algorithm.hmc.stepsize_jitter")?,
         adaptation: engaged.then_some(adaptation),
     })
+}
+
+/// Naming a metric, or any argument of the windows, asks for Stan's own warmup.
+fn metric_kind(config: &Config) -> MetricKind {
+    let of_stan =
+        ["algorithm.hmc.metric", "adapt.init_buffer", "adapt.term_buffer", "adapt.window"];
+    match config.text("method.sample.algorithm.hmc.metric") {
+        "unit_e" => MetricKind::Unit,
+        "dense_e" => MetricKind::Dense,
+        _ if of_stan.iter().any(|path| config.is_given(&format!("method.sample.{path}"))) => {
+            MetricKind::Diagonal
+        }
+        _ => MetricKind::Automatic,
+    }
 }

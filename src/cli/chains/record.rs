@@ -1,0 +1,146 @@
+//! What a checkpoint says of a fit's program, data and machine: made here, and checked here.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use super::Request;
+use super::keeper::folder;
+use crate::cli::load::{Build, Carried, Loaded, Program};
+use crate::cli::{Result, console};
+use crate::io::checkpoint::{self, Chain, Checkpoint, Files, Input, Source};
+use crate::io::{self, Mark};
+use crate::model::fit::State;
+use crate::syntax::Sources;
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// The checkpoint of a fit that is about to begin, to be kept at `path`. There is none if that would
+/// replace some other file, or if the data or a table is a stream, which cannot be gone back to.
+pub fn new(
+    request: &Request,
+    loaded: &Loaded,
+    path: &Path,
+    chains: &[(State, &Files)],
+) -> Option<Checkpoint> {
+    let Request { build, config, everyday, .. } = *request;
+    let (folder, program) = (folder(path), loaded.model.program());
+    let is_plain = |path: &Path| path.symlink_metadata().map_or(true, |found| found.is_file());
+    let is_free = !loaded.uses(path) && (!path.exists() || checkpoint::is_checkpoint(path));
+    if !(is_free && chains.iter().flat_map(|(_, files)| files.tables()).all(is_plain)) {
+        return None;
+    }
+    let data = match config.file("data.file") {
+        Some(data) if !data.is_file() => return None,
+        Some(data) => Some((Input::new(&data, folder), mark(&data).ok()?)),
+        None => None,
+    };
+    let mut places = program.sources.paths().map(|path| Input::new(path, folder));
+    let source = |(name, text): (&str, &str)| Source {
+        name: name.into(),
+        text: text.into(),
+        place: places.next(),
+    };
+    let relative = |path: &Path| checkpoint::relative(path, folder);
+    let chain = |(state, files): &(State, &Files)| Chain {
+        state: state.clone(),
+        files: files.map(relative),
+        marks: [None; 2],
+    };
+    let has_profiles = !program.profiles.is_empty();
+    Some(Checkpoint {
+        release: RELEASE.into(),
+        instruction_set: instruction_set(),
+        everyday,
+        arguments: config.values().clone(),
+        program: checkpoint::Program {
+            model_name: config.model_name().into(),
+            optimise: !build.no_optimise,
+            files: program.sources.files().map(source).collect(),
+            included: program.sources.included().to_vec(),
+        },
+        data,
+        profile_file: has_profiles.then(|| relative(config.text("output.profile_file").as_ref())),
+        chains: chains.iter().map(chain).collect(),
+    })
+}
+
+/// The program that a checkpoint carries, unless one of its files has changed since.
+pub fn program(record: &Checkpoint, path: &Path) -> Result<Build> {
+    let checkpoint::Program { model_name, optimise, files, included } = &record.program;
+    for Source { text, place, .. } in files {
+        // A file that is gone has not changed.
+        if let Some(Ok(file)) = place.as_ref().map(|place| place.find(folder(path)))
+            && Sources::load(&file, &[])?.files().next().is_some_and(|(_, now)| now != text)
+        {
+            return Err(changed("program", &file));
+        }
+    }
+    let files: Vec<_> = files.iter().map(|file| (&*file.name, &*file.text)).collect();
+    let sources = Sources::from_files(&files, included.clone());
+    let sources = sources.ok_or_else(|| format!("{} holds no program", path.display()))?;
+    let carried = Carried { sources, name: model_name.clone(), threads: true };
+    Ok(Build { program: Program::carried(path.into(), carried), no_optimise: !optimise })
+}
+
+/// The fit's data file, unless it has changed. `given` is where it now is, if it has moved.
+pub fn data(record: &mut Checkpoint, path: &Path, given: Option<&Path>) -> Result<Option<PathBuf>> {
+    let Some((place, expected)) = &mut record.data else {
+        return given.map_or(Ok(None), |_| Err("--data: the fit had no data file".into()));
+    };
+    let file = given.map_or_else(|| place.find(folder(path)), |file| Ok(file.into()));
+    let file = file.map_err(|was| {
+        format!("the fit's data file {} is gone: give its new place with --data", was.display())
+    })?;
+    if mark(&file)? != *expected {
+        return Err(changed("data", &file));
+    }
+    *place = Input::new(&file, folder(path));
+    Ok(Some(file))
+}
+
+/// Makes the checkpoint this release's and this machine's, and says what that does to the draws.
+pub fn adopt(record: &mut Checkpoint) {
+    let here = (RELEASE.to_string(), instruction_set());
+    let release = std::mem::replace(&mut record.release, here.0.clone());
+    let set = std::mem::replace(&mut record.instruction_set, here.1.clone());
+    let mut restarted = false;
+    for chain in &mut record.chains {
+        if chain.state.restart_foreign_warmup(release == RELEASE) {
+            (restarted, chain.marks) = (true, [None; 2]);
+        }
+    }
+    if restarted || (&release, &set) != (&here.0, &here.1) {
+        console::warning(&format!(
+            "the checkpoint is from stannic {release} on {set}, and this is {RELEASE} on {}. The \
+             draws are as good, but will differ from those of an unbroken run.{}",
+            here.1,
+            if restarted {
+                " Unfinished warmup begins again, from where it had got to."
+            } else {
+                ""
+            }
+        ));
+    }
+}
+
+fn changed(what: &str, file: &Path) -> String {
+    format!(
+        "the {what} has changed since the fit began: {} is not as it was. Restore it, or begin a \
+         new fit",
+        file.display()
+    )
+}
+
+fn mark(path: &Path) -> Result<Mark> {
+    File::open(path)
+        .and_then(Mark::of)
+        .map_err(|error| format!("cannot read {}: {}", path.display(), io::reason(&error)))
+}
+
+/// The system, and the vector instructions that the kernels use on it.
+fn instruction_set() -> String {
+    let level = format!("{:?}", fearless_simd::Level::new()).to_lowercase();
+    let name = level.split(|letter: char| !(letter.is_alphanumeric() || letter == '_')).next();
+    let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
+    format!("{os} {arch} {}", name.unwrap_or_default())
+}

@@ -1,0 +1,145 @@
+//! `stannic resume`: a checkpoint in; the rest of its fit's draws, or more of them, out.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use clap::value_parser;
+
+use super::keeper::folder;
+use super::{FileSink, INTERVAL, Keeper, Run, record};
+use crate::cli::cmdstan::{self, Config};
+use crate::cli::fitting::MOST;
+use crate::cli::folder::Folder;
+use crate::cli::progress::Bars;
+use crate::cli::sample::seconds;
+use crate::cli::{Result, console};
+use crate::io::checkpoint::{self, Checkpoint, Files};
+use crate::io::{self, Precision};
+use crate::model::fit::{Chain, Settings};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder of a fit, or a checkpoint file
+    #[arg(value_name = "FIT")]
+    fit: PathBuf,
+    /// Iterations per chain after warmup, in all [default: as many as the fit was asked for]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
+    draws: Option<u32>,
+    /// The fit's data file, if it has moved
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The most threads to use [default: as before]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
+    threads: Option<u32>,
+    /// The time between checkpoints [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    checkpoint_every: Option<Duration>,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result {
+        let path = locate(&self.fit)?;
+        let (mut record, claim) = Checkpoint::read(&path)?;
+        let build = record::program(&record, &path)?;
+        let data = record::data(&mut record, &path, self.data.as_deref())?;
+        let changes = [("method.sample.num_samples", self.draws), ("num_threads", self.threads)];
+        for (argument, value) in changes {
+            record.arguments.extend(value.map(|value| (argument.into(), value.to_string())));
+        }
+        let config = Config::new(&build, &["sample".into()])?;
+        let config = (record.arguments.iter())
+            .fold(config, |config, (path, value)| config.with(path, value));
+        let settings = cmdstan::sample::settings(&config)?;
+        let place = |file: &Path| folder(&path).join(file);
+        let files: Vec<Files> = record.chains.iter().map(|chain| chain.files.map(place)).collect();
+        check(&record, &files, &settings)?;
+        let loaded = build.load(data.as_deref(), settings.seed)?;
+        if record.chains.iter().any(|chain| chain.state.position.len() != loaded.model.dimension())
+        {
+            return Err(format!("{}: its chains do not fit its program", path.display()));
+        }
+
+        // A fit with no row yet may be standing among the files of one that it is to replace.
+        let has_rows = record.chains.iter().any(|chain| chain.marks[0].is_some());
+        let mut earlier = Vec::new();
+        if record.everyday && !has_rows {
+            earlier = Folder::open(folder(&path))?.fit_files()?;
+            earlier.retain(|file| !loaded.uses(file));
+        }
+        record::adopt(&mut record);
+        cmdstan::save_config_beside(&path, &config, &loaded)?;
+        let profile_file = record.profile_file.as_ref().map(|file| loaded.reserve(&place(file)));
+        let precision = if record.everyday { Precision::Full } else { config.precision() };
+        let saved: Vec<_> =
+            record.chains.iter().map(|chain| (chain.state.clone(), chain.marks)).collect();
+        let interval = self.checkpoint_every.unwrap_or(INTERVAL);
+        let keeper = Some(Keeper::new(path.clone(), record, interval, Some(claim)));
+        let (loaded, config, begun) = (&loaded, &config, OnceLock::new());
+        let run = Run { loaded, config, settings, precision, keeper, earlier, begun };
+
+        let bars = Bars::new(settings.iterations());
+        let mut observers: Vec<_> = saved.iter().map(|(state, _)| bars.add(state.id)).collect();
+        let (mut chains, mut marks) = (Vec::new(), Vec::new());
+        for (index, ((state, mark), observer)) in saved.into_iter().zip(&mut observers).enumerate()
+        {
+            let sink = FileSink::new(&run, (index, state.id), &files[index], observer)?;
+            chains.push(Chain { state, sink });
+            marks.push(mark);
+        }
+        let profile_file = profile_file.transpose()?;
+        // From here on, a kill leaves a checkpoint that asks for the new number of draws.
+        run.keeper.iter().try_for_each(|keeper| keeper.write(false).map(drop))?;
+        chains.iter_mut().zip(marks).try_for_each(|(chain, marks)| chain.sink.resume(marks))?;
+        run.sample(chains, profile_file)?;
+
+        let (chains, draws) = (files.len(), settings.draws.div_ceil(settings.thin));
+        console::result(&format!("{chains} chains of {draws} draws\n"))
+    }
+}
+
+/// The checkpoint that `fit` is, or holds, or has beside it.
+fn locate(fit: &Path) -> Result<PathBuf> {
+    let is_table = fit.extension().is_some_and(|extension| extension == "csv");
+    if !fit.is_dir() && !is_table {
+        return Ok(fit.into());
+    }
+    let found = match is_table && !fit.is_dir() {
+        true => vec![fit.with_extension(checkpoint::EXTENSION)],
+        false => fit.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect(),
+    };
+    let is_named =
+        |path: &PathBuf| path.extension().is_some_and(|end| end == checkpoint::EXTENSION);
+    let mut found: Vec<PathBuf> =
+        found.into_iter().filter(|path| is_named(path) && path.is_file()).collect();
+    found.sort();
+    match &found[..] {
+        [one] => Ok(one.clone()),
+        [] => Err(format!(
+            "{} has no checkpoint. `stannic sample` keeps one in its folder; `stannic run` keeps \
+             one only if it is interrupted or lasts over {} seconds",
+            fit.display(),
+            INTERVAL.as_secs()
+        )),
+        [first, ..] => Err(format!(
+            "{} has {} checkpoints: name one, such as {}",
+            fit.display(),
+            found.len(),
+            first.display()
+        )),
+    }
+}
+
+/// Refuses to drop draws, or to go on from files that are not the ones the checkpoint knew.
+fn check(record: &Checkpoint, files: &[Files], settings: &Settings) -> Result {
+    let done = record.chains.iter().map(|chain| chain.state.done).max().unwrap_or(0);
+    if done > settings.iterations() {
+        let draws = done - settings.warmup_iterations();
+        return Err(format!("--draws counts those already made, of which a chain has {draws}"));
+    }
+    for (chain, files) in record.chains.iter().zip(files) {
+        let mut marked = files.tables().zip(chain.marks.into_iter().flatten());
+        marked.try_for_each(|(path, mark)| io::CsvWriter::check(path, mark))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! Where a chain has been in; evidence that the posterior is improper out, if there is any.
+//!
+//! A proper density has finite mass on almost every line. So from the chain's last draw we walk on
+//! in the directions that it has travelled, with doubling strides, until the density falls or the
+//! numbers run out. A heavy tail falls in time; a plateau that the chain never reached is not seen.
+
+use super::{Density, Error, Model, known};
+use crate::eval::flatten;
+use crate::graph::Fault;
+use crate::math::dense::{add_scaled, dot};
+
+/// How many of the coordinates that travelled furthest, and of those with no slope, are tried alone.
+const LONE_COORDINATES: usize = 6;
+
+/// A parameter whose size is above this, or below its inverse, is at the end of the numbers.
+const EXTREME: f64 = 1e100;
+
+/// A fall in the log density that still counts as level.
+const LEVEL: f64 = 0.01;
+
+/// Rounding may swamp a walk in several coordinates. It counts if it has been level for this many
+/// times the chain's own travel, and for this distance.
+const FAR: (f64, f64) = (1e3, 1e9);
+
+/// The relative error allowed in a direction of several coordinates.
+const ROUNDING: f64 = 1e-10;
+
+struct Probe<'a> {
+    model: &'a Model,
+    density: &'a mut Density,
+    draw: &'a [f64],
+    point: Vec<f64>,
+    gradient: Vec<f64>,
+}
+
+impl Model {
+    /// Looks along the ways from the `earlier` points of a chain to its last `draw`. The search
+    /// costs a small share of the chain's own `gradients`.
+    pub(super) fn impropriety(
+        &self,
+        density: &mut Density,
+        earlier: [&[f64]; 2],
+        draw: &[f64],
+        gradients: u64,
+    ) -> Option<Error> {
+        let (point, gradient) = (draw.to_vec(), draw.to_vec());
+        let mut probe = Probe { model: self, density, draw, point, gradient };
+        let travel = |from: &[f64]| draw.iter().zip(from).map(|(to, from)| to - from).collect();
+        let travels: Vec<Vec<f64>> =
+            earlier.into_iter().filter(|point| point.len() == draw.len()).map(travel).collect();
+        let level = probe.at(0.0, draw);
+        let order = by_size(travels.first()?);
+        let slopeless = order.iter().filter(|&&i| probe.gradient[i] == 0.0).take(LONE_COORDINATES);
+        let lone: Vec<usize> =
+            slopeless.chain(order.iter().take(LONE_COORDINATES)).copied().collect();
+        for coordinate in lone {
+            let mut direction = vec![0.0; draw.len()];
+            direction[coordinate] = travels[0][coordinate];
+            if probe.is_endless(&direction, level, false) {
+                return Some(self.improper_along(&direction));
+            }
+        }
+        let steps = ((gradients / 20).isqrt() as usize).max(30);
+        travels.into_iter().find_map(|travel| {
+            let direction = probe.level_part(travel, steps)?;
+            probe.is_endless(&direction, level, true).then(|| self.improper_along(&direction))
+        })
+    }
+
+    fn improper_along(&self, direction: &[f64]) -> Error {
+        let (names, mut moving) = (self.unconstrained_names(), by_size(direction));
+        let (first, largest) = (moving[0], direction[moving[0]].abs());
+        moving.retain(|&i| direction[i].abs() > 1e-4 * largest);
+        let name = |place: usize| &names[moving[place]];
+        let what = match moving.len() {
+            0 | 1 => format!("{} goes. Give it a prior that falls off", names[first]),
+            2 => format!("{} and {} go together. Give them priors that fall off", name(0), name(1)),
+            count => format!(
+                "{}, {} and {} more go together. Give them priors that fall off",
+                name(0),
+                name(1),
+                count - 2
+            ),
+        };
+        let message = format!("the posterior is improper: its mass has no end, however far {what}");
+        self.at_parameter(&names[first], Fault::fatal(message))
+    }
+
+    /// The parameters on their declared scales, as far as they can be had.
+    fn constrained(&self, point: &[f64]) -> Vec<f64> {
+        let (instance, mut numbers) = (&self.instance, Vec::new());
+        let mut evaluator = instance.evaluator(instance.settings());
+        if instance.constrain(&mut evaluator, &known(point)).is_ok() {
+            let slots = instance.parameters().map(|(declaration, _)| declaration.slot);
+            slots.for_each(|slot| flatten(evaluator.variable(slot), &mut numbers));
+        }
+        numbers.iter().map(|number| number.known().unwrap_or(f64::NAN)).collect()
+    }
+}
+
+impl Probe<'_> {
+    /// Goes to `draw + times * direction`. Returns the log density, which is NaN on any fault.
+    fn at(&mut self, times: f64, direction: &[f64]) -> f64 {
+        self.go(times, direction);
+        self.density.evaluate(&self.point, &mut self.gradient).unwrap_or(f64::NAN)
+    }
+
+    fn go(&mut self, times: f64, direction: &[f64]) {
+        self.point.copy_from_slice(self.draw);
+        add_scaled(&mut self.point, times, direction);
+    }
+
+    /// Whether the ray from `draw - direction` through the draw, whose log density is `level`, has
+    /// infinite mass.
+    fn is_endless(&mut self, direction: &[f64], level: f64, is_mixed: bool) -> bool {
+        let length = norm(direction);
+        // On a log scale, the chain itself may have run to where the numbers end.
+        let may_overflow = |stride: f64| (100.0..1500.0).contains(&(stride * length));
+        let onward = self.at(1.0, direction);
+        if length == 0.0 || onward < level - 2.0 && onward.is_finite() && !is_mixed {
+            return false;
+        }
+        if !onward.is_finite() && !may_overflow(2.0) && length < EXTREME {
+            return false;
+        }
+        let (mut stride, mut first, mut is_level) = (1.0, level, true);
+        if !onward.is_finite() {
+            (stride, first) = (0.125, self.at(-0.875, direction));
+        }
+        let first_stride = stride;
+        loop {
+            stride *= 2.0;
+            let (fall, distance) = (first - self.at(stride - 1.0, direction), stride * length);
+            let terms = self.gradient.iter().zip(&self.point).map(|(g, x)| (g * x).abs());
+            let rounding = if is_mixed { ROUNDING * terms.sum::<f64>() } else { 0.0 };
+            let fall = fall - rounding;
+            // The mass within a stride is about the density times the stride.
+            let keeps_mass = fall.is_finite() && fall < 1.0 + (stride / first_stride).ln();
+            if fall.is_finite() && !keeps_mass {
+                return false;
+            }
+            is_level &= !fall.is_finite() || fall < LEVEL;
+            if is_level && keeps_mass && rounding > 1.0 && stride >= FAR.0 && distance >= FAR.1 {
+                return true;
+            }
+            if stride >= 2.0 || !keeps_mass {
+                if distance > EXTREME {
+                    return first.is_finite();
+                }
+                if may_overflow(stride) && self.is_extreme(direction) {
+                    return first.is_finite() && is_level;
+                }
+            }
+            if !keeps_mass {
+                return false;
+            }
+        }
+    }
+
+    /// Whether a parameter has reached the end of the numbers, which it had not at the ray's start.
+    fn is_extreme(&mut self, direction: &[f64]) -> bool {
+        let is_ordinary = |value: f64| (EXTREME.recip()..EXTREME).contains(&value.abs());
+        let values = self.model.constrained(&self.point);
+        self.go(-1.0, direction);
+        let bases = self.model.constrained(&self.point);
+        values.into_iter().zip(bases).any(|(value, base)| is_ordinary(base) && !is_ordinary(value))
+    }
+
+    /// The part of `direction` along which the density has no slope, if it is a fair part.
+    ///
+    /// Such a part is at right angles to every gradient. So the gradient at the end of the
+    /// direction is taken out of it, again and again, until the gradients bring nothing new.
+    fn level_part(&mut self, mut direction: Vec<f64>, most_steps: usize) -> Option<Vec<f64>> {
+        let (least, mut basis) = (0.02 * norm(&direction), Vec::<Vec<f64>>::new());
+        for step in 0..most_steps {
+            let tries = if step == 0 { [0.0; 3] } else { [1.0, -0.5, 0.01] };
+            tries.into_iter().find(|&times| self.at(times, &direction).is_finite())?;
+            let (mut new, size) = (self.gradient.clone(), norm(&self.gradient));
+            // Twice, or rounding leaves a part of the old in the new.
+            for unit in basis.iter().chain(&basis) {
+                let along = dot(&new, unit);
+                add_scaled(&mut new, -along, unit);
+            }
+            let rest = norm(&new);
+            if rest > 1e-7 * size {
+                new.iter_mut().for_each(|value| *value /= rest);
+                let along = dot(&direction, &new);
+                add_scaled(&mut direction, -along, &new);
+                basis.push(new);
+            } else if step > 0 {
+                return Some(direction);
+            }
+            if norm(&direction) <= least {
+                break;
+            }
+        }
+        None
+    }
+}
+
+fn norm(vector: &[f64]) -> f64 {
+    let largest = vector.iter().fold(f64::MIN_POSITIVE, |largest, value| value.abs().max(largest));
+    largest * vector.iter().map(|value| (value / largest).powi(2)).sum::<f64>().sqrt()
+}
+
+/// The indices of the elements, the largest in size first.
+fn by_size(vector: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..vector.len()).collect();
+    order.sort_by(|&i, &j| vector[j].abs().total_cmp(&vector[i].abs()));
+    order
+}
