@@ -73,7 +73,7 @@ fn main() -> io::Result<()> {
 fn measure(program: &Path, data: &Path) {
     let start = Instant::now();
     let program = check::compile(Sources::load(program, &[]).unwrap()).unwrap().program;
-    let data = stannic::io::json::read(data).unwrap();
+    let data = stannic::io::data::read(data).unwrap();
     let model = Model::new(program, data, Options { seed: 1, optimise: true }).unwrap();
     let mut density = model.density(true).unwrap();
     let mut rng = stream(1, 1, Purpose::Inits);

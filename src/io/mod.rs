@@ -1,6 +1,7 @@
 //! File formats: Stan's JSON dialect in, Stan CSV out. `docs/formats.md` describes both.
 
 pub mod checkpoint;
+pub mod data;
 pub mod draws;
 pub mod interrupt;
 pub mod json;
@@ -9,7 +10,9 @@ pub mod metric;
 mod number;
 mod output;
 pub mod profile;
+pub mod r_dump;
 mod replace;
+mod scanner;
 mod stan_csv;
 
 pub use mark::Mark;

@@ -1,6 +1,6 @@
 //! Matches what a file gives with what the program declares.
 //!
-//! Where the meaning is not in doubt it is lenient: 3.0 is an `int`, a number is a container of
+//! Where the meaning is not in doubt it is lenient: 3.0 is an `int`, an element is a container of
 //! one, and an empty container may be `[]` or left out.
 
 use std::sync::Arc;
@@ -15,39 +15,77 @@ use crate::value::{Bindings, Datum, Dims, Form, Real, Scalar, Value};
 /// How many faults are listed after the first.
 const MOST_LISTED: usize = 12;
 
+/// What is wrong with the variables of one file, so that all can be reported at once.
+pub(super) struct Faults<'a> {
+    program: &'a Program,
+    faults: Vec<Fault>,
+    /// The slots of the variables that have no proper value.
+    unusable: Vec<usize>,
+}
+
+impl<'a> Faults<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, faults: Vec::new(), unusable: Vec::new() }
+    }
+
+    /// Whether a variable's sizes or bounds come from a faulty one, and so mean nothing.
+    pub fn taints(&mut self, declaration: &Declaration) -> bool {
+        let mut tainted = false;
+        if !self.unusable.is_empty() {
+            declaration.walk(&mut |part| {
+                tainted |= matches!(part, Part::Expression(expression)
+                    if matches!(expression.kind, ExpressionKind::Variable(slot)
+                        if self.unusable.contains(&slot)));
+            });
+        }
+        self.unusable.extend(tainted.then_some(declaration.slot));
+        tainted
+    }
+
+    pub fn note(&mut self, declaration: &Declaration, outcome: Result<()>) {
+        if let Err(fault) = outcome {
+            self.unusable.push(declaration.slot);
+            self.faults.push(fault.at(declaration.span));
+        }
+    }
+
+    /// The first fault in full, and a line for each of the next few.
+    pub fn report(self) -> std::result::Result<(), Error> {
+        let Some((first, others)) = self.faults.split_first() else { return Ok(()) };
+        let mut error = Error::new(self.program, first).about_input();
+        for fault in others.iter().take(MOST_LISTED) {
+            let (start, end) = fault.place().unwrap_or_default();
+            let (file, line, _) = self.program.sources.locate(Span { start, end });
+            error = error.note(&format!("also: {fault} ({file}:{line})"));
+        }
+        if others.len() > MOST_LISTED {
+            error = error.note(&format!("and {} more", others.len() - MOST_LISTED));
+        }
+        Err(error)
+    }
+}
+
 /// Sets the data variables, or reports all that are wrong.
 pub(super) fn read(
     program: &Program,
     evaluator: &mut Evaluator,
     mut data: Bindings,
 ) -> std::result::Result<(), Error> {
-    let mut faults = Vec::new();
-    let mut unusable = vec![false; program.frame.len()];
+    let mut faults = Faults::new(program);
     for declaration in &program.data {
-        // Nothing can be said of a variable whose size or bounds come from a faulty one.
-        let mut tainted = false;
-        declaration.walk(&mut |part| {
-            tainted |= matches!(part, Part::Expression(expression)
-                if matches!(expression.kind, ExpressionKind::Variable(slot) if unusable[slot]));
-        });
-        if tainted {
-            unusable[declaration.slot] = true;
-        } else if let Err(fault) = read_variable(program, evaluator, declaration, &mut data) {
-            unusable[declaration.slot] = true;
-            faults.push(fault.at(declaration.span));
-        }
+        let name = &declaration.name;
+        let outcome = match (faults.taints(declaration), data.get(name)) {
+            (false, _) => read_variable(program, evaluator, declaration, &mut data),
+            // These are faults at any size but zero.
+            (true, Some(Datum::Unusable(reason))) => {
+                Err(Fault::fatal(format!("`{name}` {reason}")))
+            }
+            (true, None) => Err(missing(program, name, &data)),
+            (true, Some(_)) => Ok(()),
+        };
+        faults.note(declaration, outcome);
     }
-    let Some((first, others)) = faults.split_first() else { return Ok(()) };
-    let mut error = Error::new(program, first).fatal().about_input();
-    for fault in others.iter().take(MOST_LISTED) {
-        let (start, end) = fault.place().unwrap_or_default();
-        let (file, line, _) = program.sources.locate(Span { start, end });
-        error = error.note(&format!("also: {fault} ({file}:{line})"));
-    }
-    if others.len() > MOST_LISTED {
-        error = error.note(&format!("and {} more", others.len() - MOST_LISTED));
-    }
-    Err(error)
+    faults.report().map_err(Error::fatal)
 }
 
 fn read_variable(
@@ -60,15 +98,17 @@ fn read_variable(
     let value = match data.remove(name) {
         Some(datum) => convert(name, &shape, datum)?,
         None if is_empty(&shape) => shape.blank()?,
-        None => {
-            let is_spare = |key: &&str| program.data.iter().all(|other| other.name != *key);
-            let similar = nearest(name, data.keys().map(String::as_str).filter(is_spare));
-            let hint = similar.map(|other| format!("; is `{other}` meant to be it?"));
-            return Err(Fault::fatal(format!("`{name}` is missing{}", hint.unwrap_or_default())));
-        }
+        None => return Err(missing(program, name, data)),
     };
     evaluator.set_variable(declaration.slot, value);
     evaluator.validate(declaration)
+}
+
+fn missing(program: &Program, name: &str, data: &Bindings) -> Fault {
+    let is_spare = |key: &&str| program.data.iter().all(|other| other.name != *key);
+    let similar = nearest(name, data.keys().map(String::as_str).filter(is_spare));
+    let hint = similar.map(|other| format!("; is `{other}` meant to be it?"));
+    Fault::fatal(format!("`{name}` is missing{}", hint.unwrap_or_default()))
 }
 
 pub(super) fn is_empty(shape: &Shape) -> bool {
@@ -87,8 +127,7 @@ pub(super) fn convert(name: &str, shape: &Shape, datum: Datum) -> Result<Value> 
         ) => {
             let mut expected = dims.clone();
             expected.extend((scalar == Scalar::Complex).then_some(2));
-            let is_one = values.len() == 1 && expected.iter().all(|&size| size == 1);
-            if given[..] != expected[..] && !is_one {
+            if !fits(&given, dims, scalar) {
                 let pairs = if scalar == Scalar::Complex { " (real and imaginary)" } else { "" };
                 let (given, expected) = (sizes(&given), sizes(&expected));
                 return fault(format!("has {given}, but is declared with {expected}{pairs}"));
@@ -118,6 +157,9 @@ pub(super) fn convert(name: &str, shape: &Shape, datum: Datum) -> Result<Value> 
                 let items = given.into_iter().zip(1..).map(item);
                 Ok(Value::List(Arc::new(items.collect::<Result<_>>()?)))
             }
+            ([1, ..], Datum::Tuple(given)) => {
+                convert(name, shape, Datum::List(vec![Datum::Tuple(given)]))
+            }
             ([size, ..], Datum::List(given)) => {
                 fault(format!("has size {}, but is declared with size {size}", given.len()))
             }
@@ -126,21 +168,34 @@ pub(super) fn convert(name: &str, shape: &Shape, datum: Datum) -> Result<Value> 
     }
 }
 
+/// Whether the sizes agree, once innermost containers of one element are taken for that element.
+fn fits(given: &[usize], declared: &[usize], scalar: Scalar) -> bool {
+    let given = if scalar == Scalar::Complex { given.strip_suffix(&[2]) } else { Some(given) };
+    let is_single = |dims: &[usize]| dims.iter().all(|&size| size == 1);
+    given.is_some_and(|given| {
+        declared.strip_prefix(given).is_some_and(is_single)
+            || is_single(given) && is_single(declared)
+    })
+}
+
 fn sizes(dims: &[usize]) -> String {
     let sizes: Vec<String> = dims.iter().map(usize::to_string).collect();
     if dims.is_empty() { "a single number".into() } else { format!("size {}", sizes.join(" x ")) }
 }
 
 fn check_integers(name: &str, dims: &[usize], values: &[f64]) -> Result<()> {
-    let Some(position) = values.iter().position(|&x| f64::from(x as i32) != x) else {
-        return Ok(());
+    let mut faulty = (0..values.len()).filter(|&at| f64::from(values[at] as i32) != values[at]);
+    let Some(position) = faulty.next() else { return Ok(()) };
+    let others = match faulty.count() {
+        0 => String::new(),
+        count => format!(" ({} of its elements are not ints)", count + 1),
     };
     let index = |k: usize| position / dims[k + 1..].iter().product::<usize>() % dims[k] + 1;
     let indexes: Dims = (0..dims.len()).map(index).collect();
     let place = if dims.is_empty() { String::new() } else { format!("{indexes:?}") };
     let x = values[position];
     let expected = if x.fract() == 0.0 { "fit an int, which has 32 bits" } else { "be an integer" };
-    Err(Fault::fatal(format!("{name}{place} is {}, but must {expected}", Real::new(x))))
+    Err(Fault::fatal(format!("{name}{place} is {}, but must {expected}{others}", Real::new(x))))
 }
 
 /// Files list a matrix by rows. Each number takes `width` places.

@@ -16,27 +16,31 @@ impl Model {
     /// Overwrites the coordinates of the parameters that are given, and says whether all were. The
     /// others keep their values, on which later bounds may depend.
     pub fn unconstrain(&self, values: &Bindings, point: &mut [f64]) -> Result<bool, Error> {
-        self.overwrite(values, point).map_err(|fault| self.instance.error(&fault).about_input())
-    }
-
-    fn overwrite(&self, values: &Bindings, point: &mut [f64]) -> graph::Result<bool> {
         let instance = &self.instance;
         let mut evaluator = instance.evaluator(instance.settings());
         // Clients make initial values from the draws in a file.
         let rounding = Rounding::to_figures(MOST_FIGURES, false);
         let (mut start, mut complete) = (0, true);
+        let mut faults = data::Faults::new(&instance.program);
         for ((declaration, shape), free) in instance.parameters().zip(&instance.free) {
-            let own = &mut point[start..][..free.count()?];
+            let own =
+                &mut point[start..][..free.count().map_err(|fault| instance.error(&fault))?];
             start += own.len();
-            let Some(datum) = values.get(&declaration.name) else {
-                complete &= own.is_empty();
-                evaluator.constrain(declaration, shape, &mut &known(own)[..])?;
-                continue;
+            let mut set = || -> graph::Result<()> {
+                let Some(datum) = values.get(&declaration.name) else {
+                    complete &= own.is_empty();
+                    return evaluator.constrain(declaration, shape, &mut &known(own)[..]).map(drop);
+                };
+                let value = data::convert(&declaration.name, shape, datum.clone())?;
+                evaluator.set_variable(declaration.slot, value);
+                own.copy_from_slice(&evaluator.unconstrain(declaration, rounding)?);
+                Ok(())
             };
-            let value = data::convert(&declaration.name, shape, datum.clone());
-            evaluator.set_variable(declaration.slot, value.map_err(|f| f.at(declaration.span))?);
-            own.copy_from_slice(&evaluator.unconstrain(declaration, rounding)?);
+            if !faults.taints(declaration) {
+                faults.note(declaration, set());
+            }
         }
+        faults.report()?;
         Ok(complete)
     }
 

@@ -4,47 +4,29 @@
 //! bytes a number. Broken syntax fails the file. A value that is good JSON but of no use to Stan
 //! becomes [`Datum::Unusable`], and matters only if the program declares its name.
 
-mod scanner;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::Path;
 
+pub use super::data::read;
+use super::data::{DEEPEST, MISSING, bind, complaint, scan, within};
 use super::excerpt;
+use super::scanner::{Scanned, Scanner};
 use crate::value::{Bindings, Datum};
-use scanner::{Fault, Scanned, Scanner};
-
-/// Arrays and objects may nest this deep.
-const DEEPEST: usize = 100;
-
-/// Reads a file of data or initial values. An error starts with the file's name.
-pub fn read(path: &Path) -> Result<Bindings, String> {
-    parse(super::open(path)?, &path.display().to_string())
-}
 
 /// Reads JSON from anywhere. An error starts with `name`, the line and the column.
 pub fn parse(reader: impl Read, name: &str) -> Result<Bindings, String> {
-    let document = |reader| {
-        let mut parser = Parser { scanner: Scanner::new(reader)?, depth: 0, variable: None };
-        parser.document().map_err(|mut fault| {
-            if let Some(variable) = parser.variable {
-                fault.message += &format!(" (while reading `{}`)", excerpt(&variable));
-            }
-            fault
-        })
-    };
-    document(reader).map_err(|fault: Box<Fault>| {
-        format!("{name}:{}:{}: {}", fault.place.line, fault.place.column, fault.message)
-    })
+    scan(reader, name, document)
+}
+
+pub(super) fn document(scanner: Scanner<impl Read>) -> Scanned<Bindings> {
+    Parser { scanner, depth: 0 }.document()
 }
 
 struct Parser<R> {
     scanner: Scanner<R>,
     depth: usize,
-    /// The top-level name whose value is being read.
-    variable: Option<String>,
 }
 
 impl<R: Read> Parser<R> {
@@ -53,7 +35,6 @@ impl<R: Read> Parser<R> {
             return Err(self.scanner.expected("a JSON object of variables, like {\"N\": 3}"));
         }
         let bindings = self.object()?;
-        self.variable = None;
         match self.scanner.peek()? {
             None => Ok(bindings),
             Some(_) => Err(self.scanner.expected("nothing after the closing `}`")),
@@ -86,36 +67,32 @@ impl<R: Read> Parser<R> {
         Err(self.scanner.expected(&format!("`,` or `{}`", char::from(closing))))
     }
 
-    fn object(&mut self) -> Scanned<BTreeMap<String, Datum>> {
+    fn object(&mut self) -> Scanned<Bindings> {
         self.open()?;
-        let mut entries = BTreeMap::new();
+        let mut entries = Bindings::new();
         let mut more = !self.scanner.take(b'}')?;
         while more {
-            if self.depth == 1 {
-                self.variable = None;
-            }
             if self.scanner.peek()? != Some(b'"') {
                 return Err(self.scanner.expected("a name in double quotes"));
             }
-            let place = self.scanner.place();
+            let (line, is_variable) = (self.scanner.place().line, self.depth == 1);
             let name = self.scanner.string()?;
-            if entries.contains_key(&name) {
-                let message = format!("`{}` is given twice; keep one", excerpt(&name));
-                return Err(Box::new(Fault { place, message }));
-            }
-            if self.depth == 1 {
-                self.variable = Some(name.clone());
-            }
-            if !self.scanner.take(b':')? {
-                return Err(self.scanner.expected("`:`"));
-            }
             let mut block = Block::default();
-            self.element(&mut block)?;
-            entries.insert(name, block.finish());
-            more = self.continues(b'}')?;
+            let rest = self.member(&mut block);
+            more = if is_variable { within(&name, rest)? } else { rest? };
+            bind(&mut entries, name, block.finish(), line);
         }
         self.depth -= 1;
         Ok(entries)
+    }
+
+    /// Reads what follows a name, and says whether another comes.
+    fn member(&mut self, block: &mut Block) -> Scanned<bool> {
+        if !self.scanner.take(b':')? {
+            return Err(self.scanner.expected("`:`"));
+        }
+        self.element(block)?;
+        self.continues(b'}')
     }
 
     fn array(&mut self, block: &mut Block) -> Scanned<()> {
@@ -154,7 +131,7 @@ impl<R: Read> Parser<R> {
                     (Ok(_), _) => block.refuse(&excerpt(word), ", which is too large for a real"),
                     (_, "true") => block.add_number(1.0),
                     (_, "false") => block.add_number(0.0),
-                    (_, "null") => block.refuse("null", MISSING),
+                    (_, "null" | "NA") => block.refuse(word, MISSING),
                     _ => return Err(self.scanner.expected("a value")),
                 }
                 self.scanner.skip(word.len());
@@ -163,8 +140,6 @@ impl<R: Read> Parser<R> {
         Ok(())
     }
 }
-
-const MISSING: &str = ", and Stan has no missing values";
 
 /// Whether text that parses as a real is a word such as `-Inf`, and not digits.
 fn names_non_finite(text: &str) -> bool {
@@ -237,7 +212,7 @@ impl Block {
         }
     }
 
-    fn add_object(&mut self, mut entries: BTreeMap<String, Datum>) {
+    fn add_object(&mut self, mut entries: Bindings) {
         let members: Option<Vec<Datum>> =
             (1..=entries.len().max(1)).map(|index| entries.remove(&index.to_string())).collect();
         match members {
@@ -252,10 +227,7 @@ impl Block {
     #[cold]
     fn refuse(&mut self, what: &str, remark: &str) {
         let position = &self.position;
-        self.fault.get_or_insert_with(|| match position.len() {
-            0 => format!("is {what}{remark}"),
-            _ => format!("has {what} at {position:?}{remark}"),
-        });
+        self.fault.get_or_insert_with(|| complaint(what, position, remark));
     }
 
     fn finish(mut self) -> Datum {

@@ -57,6 +57,8 @@ fn unusable_values_say_what_and_where() {
         ("[[], 2]", "has a single value at [2], where the entries before it are arrays"),
         (r#"[1, {"1": 2}]"#, "has a mixture of numbers and tuples at [2]"),
         (r#"{"a": 1}"#, "is an object, whose keys are not a tuple's \"1\", \"2\", ..."),
+        ("[1, NA]", "has NA at [2], and Stan has no missing values"),
+        ("1,\n \"\\u0078\": 2", "is given twice, again on line 2; keep one"),
         ("[1e999]", "has 1e999 at [1], which is too large for a real"),
     ] {
         assert_eq!(datum(json), Datum::Unusable(expected.into()));
@@ -75,7 +77,6 @@ fn broken_syntax_is_reported_with_line_and_column() {
             "{\"y\": [1,\r\n 2",
             "2:3: expected `,` or `]`, found the end of the file (while reading `y`)",
         ),
-        ("{\"a\": 1,\n \"\\u0061\": 2}", "2:2: `a` is given twice; keep one"),
         ("\u{feff}{\"é\": 1x}", "1:7: expected a value, found `1x` (while reading `é`)"),
         ("{\"y\": [1,]}", "1:10: JSON allows no comma before `]` (while reading `y`)"),
         ("{'y': 1}", "1:2: expected a name in double quotes, found `'`"),

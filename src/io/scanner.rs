@@ -1,4 +1,4 @@
-//! Bytes from a reader in, JSON's tokens out, through one small buffer.
+//! Bytes from a reader in, the tokens of JSON or of an R dump out, through one small buffer.
 
 use std::io::{ErrorKind, Read};
 
@@ -14,7 +14,7 @@ pub struct Place {
     pub column: u64,
 }
 
-/// Why a file is not JSON, or could not be read.
+/// Why a file's syntax is broken, or it could not be read.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Fault {
     pub place: Place,
@@ -49,6 +49,11 @@ impl<R: Read> Scanner<R> {
             [0xef, 0xbb, 0xbf, ..] => (scanner.next, scanner.line_offset) = (3, 3),
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..] => {
                 return Err(scanner.fault("the file is UTF-16 or not text; save it as UTF-8"));
+            }
+            [0x1f, 0x8b, ..] => {
+                return Err(scanner.fault(
+                    "the file is compressed, as by gzip or R's save(); data must be JSON or an R dump",
+                ));
             }
             _ => {}
         }
@@ -159,11 +164,20 @@ impl<R: Read> Scanner<R> {
         self.next += length;
     }
 
-    /// Consumes the string that `peek` has reached.
+    /// Consumes all before the next line break.
+    pub fn skip_line(&mut self) -> Scanned<()> {
+        while self.byte()?.is_some_and(|byte| !matches!(byte, b'\n' | b'\r')) {
+            self.next += 1;
+        }
+        Ok(())
+    }
+
+    /// Consumes the string whose opening quote, of any kind, `peek` has reached.
     pub fn string(&mut self) -> Scanned<String> {
         let opening = self.place();
         let fault = |message: &str| Box::new(Fault { place: opening, message: message.into() });
-        let (mut literal, mut escaped) = (vec![b'"'], false);
+        let quote = self.buffer[self.next];
+        let (mut literal, mut escaped) = (vec![quote], false);
         self.next += 1;
         loop {
             let byte = self.byte()?.filter(|&byte| byte != b'\n');
@@ -171,7 +185,7 @@ impl<R: Read> Scanner<R> {
             self.next += 1;
             self.line_offset += u64::from(byte & 0xc0 == 0x80);
             literal.push(byte);
-            if byte == b'"' && !escaped {
+            if byte == quote && !escaped {
                 break;
             }
             escaped = byte == b'\\' && !escaped;
