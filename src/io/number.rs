@@ -34,14 +34,77 @@ pub(super) fn push_integer(text: &mut Vec<u8>, value: f64) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn push_real(text: &mut Vec<u8>, value: f64, precision: Precision) {
+    match precision {
+        Precision::Figures(figures @ 1..=8) if push_plain(text, value, figures.into()).is_some() => {}
+        _ => push_any(text, value, precision),
+    }
+}
+
+/// Writes the commonest kind of number, one of up to eight figures and no exponent, or declines to.
+///
+/// Signs and sizes vary at random along a row, so no branch depends on them. The digits are made
+/// side by side in one word, and are stored whole on each side of the point.
+#[inline(always)]
+fn push_plain(text: &mut Vec<u8>, value: f64, figures: i32) -> Option<()> {
+    const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+    const DECADES: [f64; 13] = [1e-4, 1e-3, 1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+    // Adding this rounds to a whole number, which is then the low bits of the sum.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let (magnitude, limit) = (value.abs(), POWERS[figures as usize]);
+    if !(magnitude >= DECADES[0] && magnitude < limit) {
+        return None;
+    }
+    let estimate = least_exponent(magnitude);
+    let exponent = estimate + i32::from(magnitude >= *DECADES.get((estimate + 5) as usize)?);
+    let scaled = magnitude * POWERS.get((figures - 1 - exponent) as usize)?;
+    let rounded = scaled + ROUNDER;
+    if (rounded - ROUNDER - scaled).abs() > 0.499_999 || rounded - ROUNDER >= limit {
+        return None;
+    }
+    let digits = eight_digits(rounded.to_bits() as u32 * 10_u32.pow(8 - figures as u32));
+    let significant = 8 - digits.leading_zeros() as usize / 8;
+    let (point, zeros) = (exponent.max(0) as usize + 1, (-exponent).max(0) as usize);
+    let before_point = if exponent < 0 { 0 } else { point };
+    let whole = std::hint::select_unpredictable(exponent < 0, 0, digits) | ZEROS;
+    let fraction = digits.unbounded_shr(8 * before_point as u32) | ZEROS;
+
+    let start = text.len();
+    text.extend_from_slice(b"-0000000000000000000000000000000");
+    let sign = usize::from(value.is_sign_negative());
+    let number = &mut text[start + sign..][..24];
+    number[..8].copy_from_slice(&whole.to_le_bytes());
+    number[point] = b'.';
+    number[before_point + zeros + 1..][..8].copy_from_slice(&fraction.to_le_bytes());
+    let length = if significant > before_point { zeros + significant + 1 } else { point };
+    text.truncate(start + sign + length);
+    Some(())
+}
+
+/// The decimal digits of a number below 10^8, a byte each, with the first in the lowest.
+#[inline(always)]
+fn eight_digits(number: u32) -> u64 {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | (twos - 10 * tens) << 8
+}
+
+/// The power of ten of a positive number's first digit, or one less.
+#[inline(always)]
+fn least_exponent(magnitude: f64) -> i32 {
+    // The factor is log10(2).
+    (((magnitude.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18
+}
+
+fn push_any(text: &mut Vec<u8>, value: f64, precision: Precision) {
     if value.is_nan() {
         return text.extend_from_slice(b"nan");
     }
-    if value.is_sign_negative() {
-        text.push(b'-');
-    }
+    text.push(b'-');
+    text.truncate(text.len() - usize::from(value.is_sign_positive()));
     let magnitude = value.abs();
     match precision {
         _ if magnitude == 0.0 => text.push(b'0'),
@@ -72,8 +135,7 @@ fn round_quickly(magnitude: f64, figures: i32) -> Option<(u64, i32)> {
         let power = POWERS.get(shift.unsigned_abs() as usize)?;
         Some(if shift >= 0 { magnitude * power } else { magnitude / power })
     };
-    // floor(log10(2) times the binary exponent) is the decimal exponent, or one less.
-    let mut exponent = (((magnitude.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
+    let mut exponent = least_exponent(magnitude);
     let mut scaled = scale(exponent)?;
     if scaled >= limit {
         exponent += 1;
@@ -152,6 +214,20 @@ mod tests {
             (-f64::NAN, 8, "nan"),
         ] {
             assert_eq!(format_real(value, Precision::Figures(figures)), expected);
+        }
+    }
+
+    #[test]
+    fn the_shortcut_writes_what_the_long_way_does() {
+        let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(2);
+        for _ in 0..50_000 {
+            let digits = 10_i64.pow(rng.random_range(0..11));
+            let (digits, power) = (rng.random_range(-digits..=digits), rng.random_range(-14..9));
+            let value: f64 = format!("{digits}e{power}").parse().unwrap();
+            let value = [value, value.next_up(), value.next_down()][rng.random_range(0..3)];
+            let (precision, mut expected) = (Precision::Figures(rng.random_range(1..=8)), Vec::new());
+            push_any(&mut expected, value, precision);
+            assert_eq!(format_real(value, precision).as_bytes(), expected, "{value:e} {precision:?}");
         }
     }
 
