@@ -66,6 +66,15 @@ impl Source {
     }
 }
 
+/// Prints what `stannic sample` does for a fit: a short table, and warnings on every column.
+pub(super) fn briefly(paths: Vec<PathBuf>) -> Result {
+    let source = Source { paths, variables: Vec::new(), combine: true, csv: false };
+    let fit = source.summarise(&[0.05, 0.5, 0.95])?;
+    let shown = console::result(&format!("{}\n\n{}", title(&fit), fit.overview.table(&[])));
+    fit.warnings.iter().for_each(|warning| console::warning(warning));
+    shown
+}
+
 impl Summarise {
     pub fn run(&self) -> Result {
         let fit = self.source.summarise(&self.quantiles)?;

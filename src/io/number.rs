@@ -37,7 +37,8 @@ pub(super) fn push_integer(text: &mut Vec<u8>, value: f64) {
 #[inline(always)]
 pub(super) fn push_real(text: &mut Vec<u8>, value: f64, precision: Precision) {
     match precision {
-        Precision::Figures(figures @ 1..=8) if push_plain(text, value, figures.into()).is_some() => {}
+        Precision::Figures(figures @ 1..=8)
+            if push_plain(text, value, figures.into()).is_some() => {}
         _ => push_any(text, value, precision),
     }
 }
@@ -49,7 +50,8 @@ pub(super) fn push_real(text: &mut Vec<u8>, value: f64, precision: Precision) {
 #[inline(always)]
 fn push_plain(text: &mut Vec<u8>, value: f64, figures: i32) -> Option<()> {
     const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
-    const DECADES: [f64; 13] = [1e-4, 1e-3, 1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
+    const DECADES: [f64; 13] =
+        [1e-4, 1e-3, 1e-2, 1e-1, 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8];
     // Adding this rounds to a whole number, which is then the low bits of the sum.
     const ROUNDER: f64 = (1_u64 << 52) as f64;
     let (magnitude, limit) = (value.abs(), POWERS[figures as usize]);
@@ -225,9 +227,14 @@ mod tests {
             let (digits, power) = (rng.random_range(-digits..=digits), rng.random_range(-14..9));
             let value: f64 = format!("{digits}e{power}").parse().unwrap();
             let value = [value, value.next_up(), value.next_down()][rng.random_range(0..3)];
-            let (precision, mut expected) = (Precision::Figures(rng.random_range(1..=8)), Vec::new());
+            let (precision, mut expected) =
+                (Precision::Figures(rng.random_range(1..=8)), Vec::new());
             push_any(&mut expected, value, precision);
-            assert_eq!(format_real(value, precision).as_bytes(), expected, "{value:e} {precision:?}");
+            assert_eq!(
+                format_real(value, precision).as_bytes(),
+                expected,
+                "{value:e} {precision:?}"
+            );
         }
     }
 

@@ -52,6 +52,28 @@ fn an_input_is_never_an_output() {
 }
 
 #[test]
+fn every_output_is_checked_against_the_inputs_and_the_others() {
+    let folder = Folder::new();
+    folder.write("o_metric.json", r#"{"inv_metric": [1, 1]}"#);
+    for (arguments, part) in [
+        ("output diagnostic_file=d.json", "would replace the input"),
+        ("output diagnostic_file=./output.csv", "two outputs"),
+        ("output diagnostic_file=output.checkpoint", "checkpoint"),
+        ("adapt save_metric=1 output diagnostic_file=output_metric.json", "two outputs"),
+        (
+            "adapt save_metric=1 algorithm=hmc metric_file=o_metric.json output file=o.csv",
+            "would replace the input",
+        ),
+    ] {
+        assert_mentions(&folder.fail(&format!("{RUN} {arguments}")), &[part]);
+        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
+    }
+    folder.write("output.checkpoint", "notes of my own");
+    folder.succeed(&format!("{RUN} num_samples=5"));
+    assert_eq!(folder.read("output.checkpoint"), "notes of my own");
+}
+
+#[test]
 fn a_run_that_fails_before_its_first_draw_leaves_earlier_files() {
     let folder = Folder::new();
     folder.write("output_1.csv", "earlier");
@@ -108,6 +130,22 @@ fn a_closed_pipe_fails_only_a_command_whose_result_it_carries() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {
-    let message = Folder::new().fail(&format!("{RUN} output file=/dev/full"));
-    assert_mentions(&message, &["/dev/full", "no space"]);
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("/dev/full", folder.path("o_metric.json")).unwrap();
+    let metric = "adapt save_metric=1 output file=o.csv";
+    for files in ["output file=/dev/full", "output diagnostic_file=/dev/full", metric] {
+        let message = folder.fail(&format!("{RUN} {files}"));
+        assert_mentions(&message, &["cannot write", "no space"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn draws_sent_to_a_pipe_that_closes_are_an_error() {
+    use std::process::Stdio;
+    let folder = Folder::new();
+    let mut command = folder.command(&format!("{RUN} num_samples=100000 output file=/dev/stdout"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    std::io::Read::read_exact(&mut child.stdout.take().unwrap(), &mut [0; 5000]).unwrap();
+    assert_mentions(&texts(child.wait_with_output().unwrap(), 1).1, &["/dev/stdout", "pipe"]);
 }

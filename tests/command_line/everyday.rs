@@ -47,6 +47,23 @@ fn an_earlier_fit_is_replaced_only_when_asked() {
 }
 
 #[test]
+fn an_overwritten_fit_goes_whole_and_only_at_the_first_draw() {
+    let folder = Folder::new();
+    folder.succeed(&format!("{SHORT} --save-metric"));
+    let again = format!("{SHORT} --output m-fit --overwrite --threads 1");
+    folder.write("m.stan", "parameters { real x; } model { }");
+    folder.fail(&again);
+    folder.write("m.stan", super::PROGRAM);
+    folder.succeed("resume m-fit --draws 60");
+
+    folder.write("m.stan", "generated quantities { if (normal_rng(0, 1) > 2) fatal_error(1); }");
+    folder.fail(&format!("{again} --seed 1").replace("--draws 50", "--draws 5000"));
+    assert!(folder.path("m-fit/chain_1.csv").exists());
+    assert!(!folder.path("m-fit/chain_2.csv").exists());
+    assert!(!folder.path("m-fit/chain_1_metric.json").exists());
+}
+
+#[test]
 fn a_fit_that_fails_leaves_no_empty_folder() {
     let folder = Folder::with_program("parameters { real x; } model { }");
     assert_mentions(&folder.fail("sample m.stan"), &["improper"]);

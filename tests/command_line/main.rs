@@ -1,5 +1,6 @@
 //! The `stannic` executable, run as a user would run it, in a scratch folder.
 
+mod calibration;
 mod data;
 mod errors;
 mod everyday;

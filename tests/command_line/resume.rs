@@ -79,7 +79,7 @@ fn a_finished_fit_is_extended_wherever_it_has_moved() {
     fs::rename(folder.path("short"), folder.path("far/away")).unwrap();
     assert_mentions(&folder.fail("resume far/away --draws 49"), &["--draws", "50"]);
     let (stdout, _) = folder.succeed("resume far/away --draws 1000");
-    assert_mentions(&stdout, &["2 chains of 334 draws"]);
+    assert_mentions(&stdout, &["2 chains of 334 draws", "sigma"]);
     assert_same_fits(&folder, ["whole", "far/away"], 2);
 
     let finished = folder.read("far/away/chain_1.csv");

@@ -13,7 +13,7 @@ use crate::cli::fitting::MOST;
 use crate::cli::folder::Folder;
 use crate::cli::progress::Bars;
 use crate::cli::sample::seconds;
-use crate::cli::{Result, console};
+use crate::cli::{Result, summary};
 use crate::io::checkpoint::{self, Checkpoint, Files};
 use crate::io::{self, Precision};
 use crate::model::fit::{Chain, Settings};
@@ -93,8 +93,7 @@ impl Arguments {
         chains.iter_mut().zip(marks).try_for_each(|(chain, marks)| chain.sink.resume(marks))?;
         run.sample(chains, profile_file)?;
 
-        let (chains, draws) = (files.len(), settings.draws.div_ceil(settings.thin));
-        console::result(&format!("{chains} chains of {draws} draws\n"))
+        summary::briefly(files.into_iter().map(|files| files.draws).collect())
     }
 }
 

@@ -196,7 +196,7 @@ pub fn info(build: &Build) -> String {
 /// The arguments that can be used, with their defaults and meanings.
 pub fn help() -> String {
     fn list(arguments: &[Argument], depth: usize, text: &mut String) {
-        for argument in arguments.iter().filter(|argument| argument.implemented) {
+        for argument in arguments {
             let equals = if matches!(argument.kind, Kind::Group(_)) { "" } else { "=" };
             let usage =
                 format!("{}{}{equals}{}", "  ".repeat(depth), argument.name, argument.default);

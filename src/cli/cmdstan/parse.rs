@@ -48,15 +48,10 @@ pub fn parse(words: &[String]) -> Result<Values> {
         };
         let value = canonical(argument.kind, text)
             .ok_or_else(|| format!("`{word}`: {name} must be {}", describe(argument.kind)))?;
-        let mut implemented = argument.implemented || value == argument.default;
         if let Kind::Choice(options) = argument.kind
             && let Some(option) = find(options, &value)
         {
-            implemented = option.implemented;
             scopes.push((format!("{path}.{value}."), members(option)));
-        }
-        if !implemented {
-            return Err(format!("`{word}` is part of CmdStan, but stannic does not have it yet"));
         }
         if let Some(earlier) =
             values.insert(path, value.clone()).filter(|earlier| *earlier != value)

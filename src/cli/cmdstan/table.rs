@@ -12,8 +12,6 @@ pub struct Argument {
     pub kind: Kind,
     pub default: &'static str,
     pub help: &'static str,
-    /// If false, only the default is accepted; an option of a choice cannot be chosen.
-    pub implemented: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +42,7 @@ pub const fn value(
     default: &'static str,
     help: &'static str,
 ) -> Argument {
-    Argument { name, kind, default, help, implemented: true }
+    Argument { name, kind, default, help }
 }
 
 pub const fn group(
@@ -53,10 +51,6 @@ pub const fn group(
     help: &'static str,
 ) -> Argument {
     value(name, Kind::Group(members), "", help)
-}
-
-pub const fn unavailable(argument: Argument) -> Argument {
-    Argument { implemented: false, ..argument }
 }
 
 /// The members of one group, followed by those of another.
