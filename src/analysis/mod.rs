@@ -17,7 +17,7 @@ pub use convergence::autocorrelations;
 pub use names::{bracketed, is_internal, select, selects};
 pub use overview::{Overview, Row};
 pub use summary::{Summary, summarise};
-pub use table::{Rows, align, diagnostic};
+pub use table::{Rows, align, brief, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};
 
 pub type Report = Overview;

@@ -53,7 +53,11 @@ impl Overview {
 
     pub fn pick(&self, rows: Rows) -> Vec<&Row> {
         match rows {
-            Rows::Brief => first_rows(&self.posterior().collect::<Vec<_>>()),
+            Rows::Brief => {
+                let (rows, names): (Vec<_>, Vec<_>) =
+                    self.posterior().map(|row| (row, &*row.name)).unzip();
+                brief(&names).into_iter().map(|index| rows[index]).collect()
+            }
             Rows::All => self.posterior().collect(),
             Rows::Of(selected) => {
                 let wanted = |row: &&Row| selected.iter().any(|one| selects(one, &row.name));
@@ -63,10 +67,12 @@ impl Overview {
     }
 }
 
-/// As many leading elements of each variable as fit, the same number for all.
-fn first_rows<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
+/// The indices of the columns for a brief table: as many leading elements of each variable as fit,
+/// the same number for all.
+pub fn brief(names: &[&str]) -> Vec<usize> {
+    let all: Vec<usize> = (0..names.len()).collect();
     let variables: Vec<_> =
-        rows.chunk_by(|left, right| variable(&left.name) == variable(&right.name)).collect();
+        all.chunk_by(|&left, &right| variable(names[left]) == variable(names[right])).collect();
     let rows = |each: usize| variables.iter().flat_map(move |rows| rows.iter().take(each));
     let each = (1..=MOST_ROWS).rfind(|&each| rows(each).count() <= MOST_ROWS).unwrap_or(1);
     rows(each).take(MOST_ROWS).copied().collect()

@@ -12,6 +12,11 @@ use super::load::{Build, Loaded};
 /// The largest count that an option takes.
 pub const MOST: i64 = i32::MAX as i64;
 
+pub fn positive(text: &str) -> Result<f64> {
+    let number = text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite());
+    number.ok_or_else(|| "it must be a number above 0".into())
+}
+
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
@@ -28,8 +33,8 @@ pub struct Options {
     /// The seed, which fixes the results [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// A JSON file of initial values, or the radius to draw unconstrained ones in
-    #[arg(long, value_name = "FILE|RADIUS", default_value = "2")]
+    /// A file of initial values, an earlier fit, or the radius to draw unconstrained values in
+    #[arg(long, value_name = "FILE|FIT|RADIUS", default_value = "2")]
     init: String,
     /// The most threads to use [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]

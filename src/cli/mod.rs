@@ -13,6 +13,7 @@ mod folder;
 mod format;
 mod inspect;
 mod load;
+mod methods;
 mod progress;
 mod sample;
 mod stand_in;
@@ -37,6 +38,8 @@ enum Command {
     Sample(sample::Arguments),
     /// Go on with a fit that was interrupted, or add draws to one that finished
     Resume(chains::resume::Arguments),
+    #[command(flatten)]
+    Method(methods::Command),
     /// Run a method with CmdStan's arguments and output (`stannic run MODEL help` lists them)
     Run(cmdstan::Arguments),
     /// Summarise the draws in Stan CSV files
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
     let result = fit::with_large_stack(|| match command {
         Command::Sample(arguments) => arguments.run(),
         Command::Resume(arguments) => arguments.run(),
+        Command::Method(command) => command.run(),
         Command::Run(arguments) => arguments.run(),
         Command::Summary(arguments) => arguments.run(),
         Command::Diagnose(arguments) => arguments.run(),

@@ -8,7 +8,7 @@ use clap::value_parser;
 use super::chains::{self, Job, Observer, Request};
 use super::cmdstan::Config;
 use super::cmdstan::sample::{MOST_CHAINS, settings};
-use super::fitting::{self, MOST};
+use super::fitting::{self, MOST, positive};
 use super::folder::Folder;
 use super::load::Loaded;
 use super::progress::{Bar, Bars};
@@ -72,11 +72,6 @@ pub struct Arguments {
 fn rate(text: &str) -> Result<f64> {
     let rate = text.parse().ok().filter(|&rate| rate > 0.0 && rate < 1.0);
     rate.ok_or_else(|| "it must be a number above 0 and below 1".into())
-}
-
-fn positive(text: &str) -> Result<f64> {
-    let number = text.parse().ok().filter(|&number: &f64| number > 0.0 && number.is_finite());
-    number.ok_or_else(|| "it must be a number above 0".into())
 }
 
 pub fn seconds(text: &str) -> Result<Duration> {

@@ -35,7 +35,7 @@ pub fn smooth(log_ratios: &mut [f64], relative_efficiency: f64) -> f64 {
         order.select_nth_unstable_by(count - length as usize - 1, by_ratio);
     tail.sort_unstable_by(by_ratio);
     let (lowest, highest) = (log_ratios[tail[0]], log_ratios[tail[tail.len() - 1]]);
-    if highest - lowest < f64::EPSILON / 100.0 {
+    if highest == lowest || highest - lowest < f64::EPSILON / 100.0 {
         return f64::INFINITY;
     }
 
@@ -101,4 +101,47 @@ pub fn resample(log_weights: &[f64], count: usize, rng: &mut Rng, chosen: &mut V
         chosen.push(index);
     }
     chosen.shuffle(rng);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::infer::{Purpose, stream};
+
+    /// The shape, and the largest and the sum of the log weights, are those of `loo::psis`.
+    #[test]
+    fn smoothing_agrees_with_loo() {
+        for (count, heaviness, efficiency, expected) in [
+            (1000, 0.9, 1.0, [1.019_317_302_755_62, 7.002_777_266_564_85, 895.552_508_315_922]),
+            (100, 0.3, 1.0, [0.476_427_788_882_89, 2.380_235_930_985_04, 29.573_283_933_057_6]),
+            (4000, 1.6, 0.4, [1.535_181_341_614_95, 13.966_609_228_829_6, 6_387.418_362_603_11]),
+            (21, 1.0, 1.0, [0.550_673_006_044_839, 3.299_728_485_139_96, 20.857_167_588_310_3]),
+        ] {
+            let ratio = |i: f64| i.sin() - heaviness * (i * 0.618_033_988_749_894_9).fract().ln();
+            let mut logs: Vec<f64> = (1..=count).map(f64::from).map(ratio).collect();
+            let shape = smooth(&mut logs, efficiency);
+            let found = [shape, logs.iter().copied().fold(0.0, f64::max), logs.iter().sum()];
+            for (found, expected) in found.into_iter().zip(expected) {
+                assert!((found / expected - 1.0).abs() < 1e-11, "{found} is not {expected}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_short_or_even_tail_is_left_alone() {
+        let short: Vec<f64> = (1..FEWEST_DRAWS).map(|i| i as f64).collect();
+        for given in [short, vec![0.5; 100], vec![f64::NEG_INFINITY; 100], Vec::new()] {
+            let mut logs = given.clone();
+            assert_eq!((smooth(&mut logs, 1.0), logs), (f64::INFINITY, given));
+        }
+    }
+
+    #[test]
+    fn each_draw_is_resampled_as_often_as_it_deserves() {
+        let (logs, mut chosen) = ([0.0, 0.5, 0.2, 0.3, 0.0].map(f64::ln), Vec::new());
+        resample(&logs, 10, &mut stream(1, 1, Purpose::Sampler), &mut chosen);
+        assert!(!chosen.is_sorted());
+        chosen.sort_unstable();
+        assert_eq!(chosen, [1, 1, 1, 1, 1, 2, 2, 3, 3, 3]);
+    }
 }

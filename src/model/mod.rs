@@ -14,6 +14,7 @@ pub mod methods;
 mod names;
 mod output;
 mod output_tape;
+mod parallel;
 pub mod restore;
 
 use std::sync::{Arc, OnceLock};
@@ -23,6 +24,7 @@ pub use density::{Density, Terms};
 pub use error::Error;
 pub use names::Column;
 pub use output::Writer;
+pub use parallel::in_parallel;
 
 use crate::eval::{self, Evaluator, Settings, Shape};
 use crate::graph::{self, Real};

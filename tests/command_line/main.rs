@@ -5,6 +5,7 @@ mod data;
 mod errors;
 mod everyday;
 mod inspect;
+mod methods;
 mod metrics;
 mod posteriors;
 mod resume;

@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::{FileSink, Keeper, Observer, Run, record};
-use crate::cli::Result;
 use crate::cli::cmdstan::Config;
 use crate::cli::load::{self, Build, Loaded};
+use crate::cli::{Result, earlier};
 use crate::infer::{HmcSettings, InverseMetric, MetricKind, Purpose, stream};
 use crate::io::checkpoint::Files;
-use crate::io::{self, Precision, json};
+use crate::io::{self, Precision};
 use crate::model::fit::{Chain, Settings, State};
 
 pub struct Request<'a> {
@@ -76,8 +76,9 @@ fn initial_states<O>(
     settings: &Settings,
     jobs: &[Job<O>],
 ) -> Result<Vec<State>> {
+    let sources: Vec<_> = jobs.iter().map(|job| (job.id, job.inits.as_deref())).collect();
+    let inits = earlier::inits(loaded, &sources)?;
     let Loaded { model, inputs, .. } = loaded;
-    let inits = read_each(jobs.iter().map(|job| &job.inits), inputs, json::read)?;
     let metrics = match settings.hmc() {
         Some(hmc) => read_each(jobs.iter().map(|job| &job.metric_file), inputs, |path| {
             first_metric(path, hmc, model.dimension())
@@ -85,8 +86,7 @@ fn initial_states<O>(
         None => BTreeMap::new(),
     };
     let mut density = model.density(true).map_err(|error| error.to_string())?;
-    let state = |job: &Job<O>| {
-        let values = job.inits.as_ref().and_then(|path| inits.get(path));
+    let state = |(job, values): (&Job<O>, Option<&_>)| {
         let mut rng = stream(settings.seed, job.id, Purpose::Inits);
         let point = model.initial_point(values, settings.init_radius, &mut density, &mut rng);
         let point = point.map_err(|error| match &job.inits {
@@ -96,7 +96,7 @@ fn initial_states<O>(
         let metric = job.metric_file.as_ref().and_then(|path| metrics.get(path));
         Ok(State::new(settings, job.id, point, metric.cloned()))
     };
-    jobs.iter().map(state).collect()
+    jobs.iter().zip(inits.iter().map(Option::as_deref)).map(state).collect()
 }
 
 /// Reads each file once, however many chains have it, and lists it among the inputs.

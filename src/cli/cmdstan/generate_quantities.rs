@@ -9,7 +9,8 @@ use super::sample::MOST_CHAINS;
 use super::table::{Argument, Kind, value};
 use crate::cli::Result;
 use crate::cli::earlier::Earlier;
-use crate::model::methods::{Seed, generate, in_parallel};
+use crate::model::in_parallel;
+use crate::model::methods::{Seed, generate};
 
 pub const ARGUMENTS: &[Argument] = &[
     value("fitted_params", Kind::Text, "", "a Stan CSV file, or one per chain with commas between"),
@@ -56,9 +57,9 @@ pub fn from_files(job: &mut Job, inputs: &[PathBuf], outputs: &[PathBuf]) -> Res
         job.say(&timing);
         Ok((table.finish()?, failed_rows))
     });
-    let (values, failed_rows): (_, Vec<_>) = results.into_iter().collect::<Result<_>>()?;
+    let (values, failed_rows): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_>>()?;
     let headline = format!("quantities for {} draws", points.iter().map(Vec::len).sum::<usize>());
-    let mut account = Account { headline, values, warnings: Vec::new() };
+    let mut account = Account { headline, values: values.concat(), warnings: Vec::new() };
     account.note_failed_rows(&failed_rows);
     Ok(account)
 }

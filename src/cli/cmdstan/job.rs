@@ -29,8 +29,8 @@ pub struct Job {
 pub struct Account {
     /// A phrase that says what was found.
     pub headline: String,
-    /// For each file, the shown columns of its draws, row after row.
-    pub values: Vec<Vec<f64>>,
+    /// The shown columns of the draws, row after row.
+    pub values: Vec<f64>,
     pub warnings: Vec<String>,
 }
 
@@ -44,7 +44,7 @@ impl Account {
             self.warnings.push(format!(
                 "rows whose transformed parameters or generated quantities failed and are written \
                  as nan: {count}. The first:\n{}",
-                console::unlabelled(&first.to_string())
+                console::unlabelled(first)
             ));
         }
     }

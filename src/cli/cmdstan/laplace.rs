@@ -4,13 +4,14 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::files;
 use super::job::{Account, Job};
 use super::table::{Argument, Kind, POSITIVE_COUNT, value};
-use crate::cli::Result;
+use super::{files, optimize};
 use crate::cli::earlier::{self, Earlier};
+use crate::cli::{Result, console};
 use crate::io::{OutputFile, draws};
 use crate::model::methods::laplace::{COLUMNS, Expansion};
+use crate::model::methods::optimize::find;
 
 pub const ARGUMENTS: &[Argument] = &[
     value("mode", Kind::Text, "", "the CSV file of `optimize`, or a JSON file of parameters"),
@@ -29,6 +30,15 @@ pub fn run(job: &mut Job) -> Result<Account> {
     draw(job, &mode)
 }
 
+/// Finds the mode as `method.optimize` says, and goes on from there.
+pub fn find_mode_and_run(job: &mut Job) -> Result<Account> {
+    let (settings, starts) = (optimize::settings(&job.config)?, job.starts(1)?);
+    let mode = find(&job.loaded.model, &settings, &starts.all()[0], &mut |_, _| Ok(()))?;
+    // They may explain a failure to come.
+    optimize::doubts(&mode)?.iter().for_each(|doubt| console::warning(doubt));
+    draw(job, &mode.point)
+}
+
 fn read_mode(job: &mut Job, path: &Path) -> Result<Vec<f64>> {
     let (model, files) = (&job.loaded.model, draws::files(&[path])?);
     job.loaded.inputs.extend(files.iter().cloned());
@@ -44,7 +54,7 @@ fn read_mode(job: &mut Job, path: &Path) -> Result<Vec<f64>> {
     }
 }
 
-pub fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
+fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
     let config = &job.config;
     let (count, jacobian) =
         (config.number("method.laplace.draws")?, config.flag("method.laplace.jacobian"));
@@ -69,7 +79,7 @@ pub fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
     })?;
 
     let headline = format!("{count} draws around the mode");
-    let mut account = Account { headline, values: vec![table.finish()?], warnings: Vec::new() };
+    let mut account = Account { headline, values: table.finish()?, warnings: Vec::new() };
     if outcome.distance_to_mode > NEAR {
         account.warnings.push(format!(
             "the draws are centred about {:.1} standard deviations from the true mode. Did the \

@@ -88,7 +88,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
     });
 
     let mut account = summary(&paths, settings.draws, resampled);
-    account.values.push(table.finish()?);
+    account.values = table.finish()?;
     account.note_pareto_k(quality.pareto_k);
     account.note_failed_rows([&quality.failed_rows]);
     let gradients = paths.iter().map(|path| path.course.last.evaluations).sum();
@@ -116,7 +116,7 @@ fn summary(paths: &[method::Path], each: usize, resampled: Option<usize>) -> Acc
     }
     let headline =
         format!("{count} draws from {good} {}", if good == 1 { "path" } else { "paths" });
-    Account { headline, values: Vec::new(), warnings }
+    Account { headline, warnings, ..Account::default() }
 }
 
 /// Each path's file of draws, unless it is the only path, and its file of iterations.

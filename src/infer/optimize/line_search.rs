@@ -15,8 +15,8 @@ const NOISE: f64 = 16.0 * f64::EPSILON;
 const MOST_REFINEMENTS: usize = 50;
 const NARROWEST: f64 = 1e-9;
 
-/// A density that still rises steeply this far away has no maximum.
-const FARTHEST: f64 = 1e50;
+/// A log density that still rises steeply this far away, or gets this high, has no maximum.
+pub const FARTHEST: f64 = 1e50;
 
 #[derive(Clone)]
 pub struct Point {

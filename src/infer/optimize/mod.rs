@@ -14,7 +14,7 @@ pub(super) use history::History;
 use super::{Fatal, LogDensity};
 use crate::math::dense::{add_scaled, dot};
 use curvature::Curvature;
-use line_search::{Ending, Line, Point};
+use line_search::{Ending, FARTHEST, Line, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
@@ -108,7 +108,7 @@ pub struct Step {
     pub first_step_size: f64,
     /// The gradients taken so far.
     pub evaluations: u64,
-    /// Whether a line search failed, so that the curvature was forgotten.
+    /// Whether the estimate of the curvature led nowhere, and was forgotten.
     pub was_reset: bool,
     pub stop: Option<Stop>,
 }
@@ -213,7 +213,39 @@ impl Optimizer {
         add_scaled(&mut before.gradient, -1.0, &here.gradient);
         self.curvature.update(&before.position, &before.gradient);
         self.curvature.direction(&here.gradient, &mut self.direction);
-        Ok(if ending == Ending::Found { self.convergence() } else { None })
+        if here.log_density > FARTHEST {
+            self.direction.copy_from_slice(&here.position);
+            return Ok(Some(Stop::Unbounded));
+        }
+        match self.convergence().filter(|_| ending == Ending::Found) {
+            Some(stop) if stop != Stop::Gradient && self.is_on_a_ramp(density)? => {
+                Ok(Some(Stop::Unbounded))
+            }
+            stop => Ok(stop),
+        }
+    }
+
+    /// Whether the steepest coordinate alone keeps its slope for a long way, as in the neck of a
+    /// funnel, where it is rounding that stalls a run. If so, it becomes the direction.
+    fn is_on_a_ramp(&mut self, density: &mut impl LogDensity) -> Result<bool, Fatal> {
+        const LEAST_SLOPE: f64 = 0.1;
+        const DISTANCES: [f64; 4] = [1.0, 4.0, 16.0, 64.0];
+        let (Point { position, gradient, log_density }, ahead) =
+            (&self.here, &mut self.there.position);
+        let steepest = largest(gradient);
+        let slope = gradient[steepest];
+        ahead.copy_from_slice(position);
+        for distance in DISTANCES {
+            ahead[steepest] = position[steepest] + distance.copysign(slope);
+            let needed = log_density + 0.5 * slope.abs() * distance;
+            let is_straight = slope.abs() >= LEAST_SLOPE && density.value(ahead)? > needed;
+            if !is_straight {
+                return Ok(false);
+            }
+        }
+        self.direction.fill(0.0);
+        self.direction[steepest] = slope;
+        Ok(true)
     }
 
     /// Searches along the direction, and notes in `last` what a move to `there` would do.
@@ -264,4 +296,9 @@ impl Optimizer {
 fn norm(vector: &[f64]) -> f64 {
     let length = dot(vector, vector).sqrt();
     if length.is_finite() { length } else { vector.iter().fold(0.0, |sum, &x| sum.hypot(x)) }
+}
+
+/// The index of the entry that is farthest from zero.
+pub fn largest(vector: &[f64]) -> usize {
+    (0..vector.len()).max_by(|&a, &b| vector[a].abs().total_cmp(&vector[b].abs())).unwrap_or(0)
 }

@@ -17,7 +17,7 @@ pub struct Approximation {
     dimension: usize,
     /// The mean; then the logs of the standard deviations, or the covariance's packed lower root.
     parameters: Vec<f64>,
-    /// For the mean field, the standard deviations.
+    /// Each coordinate's standard deviation, given those before it.
     scales: Vec<f64>,
 }
 
@@ -38,22 +38,24 @@ impl Approximation {
         &self.parameters[..self.dimension]
     }
 
-    /// Each coordinate's standard deviation, given those before it.
-    pub fn scales(&self) -> &[f64] {
-        &self.scales
-    }
-
     pub(super) fn parameters(&self) -> &[f64] {
         &self.parameters
     }
 
     pub(super) fn change(&mut self, change: impl FnOnce(&mut [f64])) {
         change(&mut self.parameters);
-        let (root, scales) = (&self.parameters[self.dimension..], self.scales.iter_mut());
+        let (root, scales) = (&mut self.parameters[self.dimension..], self.scales.iter_mut());
         match self.family {
             Family::MeanField => scales.zip(root).for_each(|(scale, log)| *scale = log.exp()),
-            Family::FullRank => (scales.zip(packed_columns(self.dimension)))
-                .for_each(|(scale, (_, column))| *scale = root[column.start].abs()),
+            Family::FullRank => {
+                for (scale, (_, column)) in scales.zip(packed_columns(self.dimension)) {
+                    *scale = root[column.start].abs();
+                    // A column's sign means nothing, but must be fixed if roots are to be averaged.
+                    if root[column.start] < 0.0 {
+                        root[column].iter_mut().for_each(|entry| *entry = -*entry);
+                    }
+                }
+            }
         }
     }
 

@@ -7,13 +7,12 @@ mod settings;
 mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
 pub use settings::{Sampler, Settings};
 pub use state::{State, Trouble};
 
-use super::{Error, Model};
+use super::{Error, Model, in_parallel};
 pub use crate::eval::STACK_SIZE;
 use crate::infer::{Fatal, InverseMetric};
 
@@ -98,26 +97,16 @@ pub fn sample<S: Sink>(
     settings: &Settings,
     chains: &mut [Chain<S>],
 ) -> Result<Vec<Option<String>>, Failure> {
-    let mut results: Vec<_> = chains.iter().map(|_| Err(Failure::Stopped)).collect();
     let threads = settings.threads.min(chains.len());
     let threads_each = settings.threads / threads.max(1);
-    let queue = Mutex::new(chains.iter_mut().zip(&mut results));
     let cancelled = AtomicBool::new(false);
-    let work = || {
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while !cancelled.load(Ordering::Relaxed)
-            && let Some((chain, result)) = next()
-        {
-            *result = chain::run(model, settings, chain, threads_each, &cancelled);
-            cancelled.fetch_or(result.is_err(), Ordering::Relaxed);
+    let mut results = in_parallel(chains.iter_mut().collect(), threads, |chain| {
+        if cancelled.load(Ordering::Relaxed) {
+            return Err(Failure::Stopped);
         }
-    };
-    thread::scope(|scope| {
-        // If a thread cannot be had, the others take its share.
-        for _ in 1..threads {
-            drop(thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work));
-        }
-        work();
+        let result = chain::run(model, settings, chain, threads_each, &cancelled);
+        cancelled.fetch_or(result.is_err(), Ordering::Relaxed);
+        result
     });
     // Chains that were stopped by another's failure have nothing to add to it.
     results.sort_by_key(|result| !matches!(result, Err(Failure::Run(_))));

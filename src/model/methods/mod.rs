@@ -12,14 +12,10 @@ pub mod pathfinder;
 mod rows;
 pub mod variational;
 
-use std::sync::{Mutex, PoisonError};
-use std::thread;
-
 pub use rows::{Quality, Sink};
 
 use super::{Density, Error, Model};
-use crate::eval::STACK_SIZE;
-use crate::infer::{Purpose, Rng, stream};
+use crate::infer::{LogDensity, Normal, Purpose, Rng, stream};
 use crate::value::Bindings;
 
 /// The names of a method's own columns, with whether each holds integers.
@@ -60,39 +56,9 @@ impl Start<'_> {
     }
 }
 
-/// Applies `work` to each item on up to `threads` threads, and returns the results in order.
-pub fn in_parallel<I: Send, R: Send>(
-    items: Vec<I>,
-    threads: usize,
-    work: impl Fn(I) -> R + Sync,
-) -> Vec<R> {
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let threads = threads.min(items.len());
-    let queue = Mutex::new(items.into_iter().zip(&mut results));
-    let serve = || {
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while let Some((item, result)) = next() {
-            *result = Some(work(item));
-        }
-    };
-    thread::scope(|scope| {
-        // If a thread cannot be had, the others take its share.
-        for _ in 1..threads {
-            drop(thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, serve));
-        }
-        serve();
-    });
-    results.into_iter().flatten().collect()
-}
-
 /// A coordinate of the model's points, as a message names it.
 fn coordinate(model: &Model, index: usize) -> String {
     format!("`{}`", model.unconstrained_names()[index])
-}
-
-/// The index of the entry that is farthest from zero.
-fn largest(vector: &[f64]) -> usize {
-    (0..vector.len()).max_by(|&a, &b| vector[a].abs().total_cmp(&vector[b].abs())).unwrap_or(0)
 }
 
 /// `message`, and then why the point is rejected, if it is.
@@ -108,4 +74,24 @@ fn require_parameters(model: &Model, method: &str) -> Result<(), Error> {
         0 => Err(Error::plain(&format!("the model has no parameters for {method} to approximate"))),
         _ => Ok(()),
     }
+}
+
+/// Fails if the density is seen to have no end, on the way from `start` through the mean of `normal`
+/// or one of its draws.
+fn require_proper(
+    model: &Model,
+    density: &mut Density,
+    normal: &impl Normal,
+    start: &[f64],
+    seed: Seed,
+) -> Result<(), Error> {
+    let [mut standard, mut mean, mut draw] = std::array::from_fn(|_| vec![0.0; start.len()]);
+    normal.place(&standard, &mut mean);
+    normal.draw(&mut seed.stream(Purpose::Draws), &mut standard, &mut draw);
+    for point in [mean, draw] {
+        if density.value(&point)?.is_finite() {
+            model.impropriety(density, [start, &[]], &point, 0).map_or(Ok(()), Err)?;
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,8 @@
 //! A mode of the density, with or without the Jacobian of the constraints.
 
 use super::rows::Rows;
-use super::{Columns, Sink, Start, coordinate, explained, largest};
-use crate::infer::optimize::{self, Optimizer, Step, Stop};
+use super::{Columns, Sink, Start, coordinate, explained};
+use crate::infer::optimize::{self, Optimizer, Step, Stop, largest};
 use crate::model::fit::Trouble;
 use crate::model::{Density, Error, Model};
 
@@ -98,8 +98,8 @@ fn doubt(model: &Model, density: &Density, optimizer: &Optimizer, stop: Stop) ->
             let fastest = largest(optimizer.direction());
             let way = if optimizer.direction()[fastest] > 0.0 { "rises" } else { "falls" };
             format!(
-                "the density has no maximum: it grows without bound as {} {way}. The model is \
-                 improper, and may lack a prior",
+                "the density has no maximum: it grows without bound as {} {way}. The model may \
+                 be improper, or have a scale that can shrink to zero",
                 coordinate(model, fastest)
             )
         }

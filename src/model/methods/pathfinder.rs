@@ -4,11 +4,11 @@
 //! memory does not grow with draws times parameters.
 
 use super::rows::{Rows, smooth};
-use super::{Columns, Quality, Seed, Sink, Start, explained, in_parallel, require_parameters};
+use super::{Columns, Quality, Seed, Sink, Start, explained, require_parameters, require_proper};
 use crate::infer::optimize::{self, Stop};
 use crate::infer::pathfinder::{self, Approximation, Iterate};
 use crate::infer::{Fatal, LogDensity, Normal, Purpose, Rng, pareto, room_for};
-use crate::model::{Density, Error, Model, Terms};
+use crate::model::{Density, Error, Model, Terms, in_parallel};
 
 pub const COLUMNS: Columns = &[("lp_approx__", false), ("lp__", false), ("path__", true)];
 
@@ -61,8 +61,13 @@ pub fn follow(
     };
     let paths = in_parallel(points.iter().enumerate().collect(), settings.threads, follow);
     let paths: Vec<Path> = paths.into_iter().collect::<Result<_, _>>()?;
-    match paths.first() {
-        Some(first) if paths.iter().all(|path| path.approximation().is_none()) => {
+    let good = (paths.iter().zip(&points))
+        .find_map(|(path, start)| Some((path.approximation()?, start, path.seed)));
+    match (good, paths.first()) {
+        (Some((normal, start, seed)), _) => {
+            require_proper(model, &mut density, normal, start, seed).map(|()| paths)
+        }
+        (None, Some(first)) => {
             let message = match first.course.last.stop {
                 Some(Stop::Unbounded) => {
                     "the density grows without bound, so the model is improper"
@@ -73,7 +78,7 @@ pub fn follow(
             let message = format!("no path of Pathfinder found an approximation: {message}");
             Err(explained(&message, &density, first.course.obstacle.as_deref(), "Just beyond"))
         }
-        _ => Ok(paths),
+        (None, None) => Ok(paths),
     }
 }
 

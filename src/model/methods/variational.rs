@@ -1,17 +1,12 @@
 //! ADVI: a normal approximation to the density with its constants, its mean, and draws from it.
 
 use super::rows::Rows;
-use super::{
-    Columns, Quality, Seed, Sink, Start, coordinate, explained, largest, require_parameters,
-};
+use super::{Columns, Quality, Seed, Sink, Start, explained, require_parameters, require_proper};
 use crate::infer::Purpose;
 use crate::infer::variational::{self, Breakdown, Fit, Observer, Settings, Stage};
 use crate::model::{Density, Error, Model, Terms};
 
 pub const COLUMNS: Columns = &[("lp__", false), ("log_p__", false), ("log_g__", false)];
-
-/// An approximation this wide, on the unconstrained scale, has met nothing to hold it in.
-const RUNAWAY_SCALE: f64 = 1e15;
 
 pub struct Variational<'a> {
     model: &'a Model,
@@ -34,16 +29,7 @@ pub fn fit<'a>(
     let (point, rng) = (start.point(model, &mut density)?, start.seed.stream(Purpose::Sampler));
     let fit = variational::fit(&mut density, &point, settings, rng, observe)?
         .map_err(|breakdown| explain(&density, &breakdown))?;
-    let scales = fit.approximation.scales();
-    let widest = largest(scales);
-    if scales[widest] > RUNAWAY_SCALE {
-        return Err(Error::plain(&format!(
-            "ADVI diverged: the standard deviation of {} grew to {:.1e}. The posterior seems to be \
-             improper, and may lack a prior",
-            coordinate(model, widest),
-            scales[widest]
-        )));
-    }
+    require_proper(model, &mut density, &fit.approximation, &point, start.seed)?;
     Ok(Variational { model, density, seed: start.seed, fit })
 }
 

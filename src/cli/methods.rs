@@ -1,0 +1,267 @@
+//! The everyday commands other than `sample`: a program and its data in; a folder with the results,
+//! a table and warnings out.
+//!
+//! Each puts its options in CmdStan's terms, and runs the method as `stannic run` would.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::builder::RangedI64ValueParser;
+use clap::value_parser;
+
+use super::cmdstan::job::{Account, Job, figures};
+use super::cmdstan::sample::MOST_CHAINS;
+use super::cmdstan::{Config, generate_quantities, laplace, optimize, pathfinder, variational};
+use super::fitting::{MOST, Options, positive};
+use super::folder::Folder;
+use super::{Result, console};
+use crate::analysis::{self, Overview, Rows, align, bracketed};
+use crate::io::draws;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Find a mode: a maximum a posteriori or maximum likelihood estimate
+    Optimize(Optimize),
+    /// Draw from the normal approximation at the mode
+    Laplace(Laplace),
+    /// Draw from a variational approximation (ADVI)
+    Variational(Variational),
+    /// Draw from Pathfinder's approximation
+    Pathfinder(Pathfinder),
+    /// Run the generated quantities for the draws of an earlier fit
+    Generate(Generate),
+}
+
+impl Command {
+    pub fn run(&self) -> Result {
+        match self {
+            Self::Optimize(arguments) => arguments.run(),
+            Self::Laplace(arguments) => arguments.run(),
+            Self::Variational(arguments) => arguments.run(),
+            Self::Pathfinder(arguments) => arguments.run(),
+            Self::Generate(arguments) => arguments.run(),
+        }
+    }
+}
+
+fn count() -> RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=MOST)
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Optimize {
+    #[command(flatten)]
+    common: Options,
+    /// How each step is chosen
+    #[arg(long, value_name = "NAME", default_value = "lbfgs", value_parser = ["lbfgs", "bfgs", "newton"])]
+    algorithm: String,
+    /// Include the Jacobian of the constraints, to find the mode on the unconstrained scale
+    #[arg(long)]
+    jacobian: bool,
+    /// The most iterations
+    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = count())]
+    iterations: u32,
+    /// Write the start and every iteration, and not only the last
+    #[arg(long)]
+    save_iterations: bool,
+}
+
+impl Optimize {
+    fn run(&self) -> Result {
+        let config = (self.common.config("optimize")?)
+            .with("method.optimize.algorithm", &self.algorithm)
+            .with("method.optimize.jacobian", u8::from(self.jacobian))
+            .with("method.optimize.iter", self.iterations)
+            .with("method.optimize.save_iterations", u8::from(self.save_iterations));
+        perform(&self.common, config, |job, _| optimize::run(job))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Laplace {
+    #[command(flatten)]
+    common: Options,
+    /// The mode: the fit of `optimize --jacobian`, or a file of values [default: find it]
+    #[arg(long, value_name = "FIT|FILE", conflicts_with_all = ["init", "iterations"])]
+    mode: Option<PathBuf>,
+    /// Leave out the Jacobian of the constraints, as `optimize` does by default
+    #[arg(long)]
+    no_jacobian: bool,
+    /// The most iterations in the search for the mode
+    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = count())]
+    iterations: u32,
+    /// The number of draws
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    draws: u32,
+}
+
+impl Laplace {
+    fn run(&self) -> Result {
+        let config = (self.common.config("laplace")?)
+            .with("method.laplace.mode", self.mode.clone().unwrap_or_default().display())
+            .with("method.laplace.jacobian", u8::from(!self.no_jacobian))
+            .with("method.laplace.draws", self.draws)
+            .with("method.optimize.jacobian", u8::from(!self.no_jacobian))
+            .with("method.optimize.iter", self.iterations);
+        let run = if self.mode.is_some() { laplace::run } else { laplace::find_mode_and_run };
+        perform(&self.common, config, |job, _| run(job))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Variational {
+    #[command(flatten)]
+    common: Options,
+    /// Independent normal distributions, or one with any covariance
+    #[arg(long, value_name = "NAME", default_value = "meanfield", value_parser = ["meanfield", "fullrank"])]
+    algorithm: String,
+    /// The most iterations
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = count())]
+    iterations: u32,
+    /// The number of draws
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    draws: u32,
+    /// The step size [default: chosen by trial runs]
+    #[arg(long, value_name = "SIZE", value_parser = positive)]
+    eta: Option<f64>,
+    /// Stop when the relative changes in the ELBO are below this
+    #[arg(long, value_name = "SHARE", default_value_t = 0.01, value_parser = positive)]
+    tolerance: f64,
+    /// The draws for each gradient
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count())]
+    gradient_draws: u32,
+}
+
+impl Variational {
+    fn run(&self) -> Result {
+        let config = (self.common.config("variational")?)
+            .with("method.variational.algorithm", &self.algorithm)
+            .with("method.variational.iter", self.iterations)
+            .with("method.variational.output_samples", self.draws)
+            .with("method.variational.eta", self.eta.unwrap_or(1.0))
+            .with("method.variational.adapt.engaged", u8::from(self.eta.is_none()))
+            .with("method.variational.tol_rel_obj", self.tolerance)
+            .with("method.variational.grad_samples", self.gradient_draws);
+        perform(&self.common, config, |job, _| variational::run(job))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Pathfinder {
+    #[command(flatten)]
+    common: Options,
+    /// The number of paths; the draws of a single one are not resampled
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
+    paths: u32,
+    /// The draws of each path, and the number resampled from them all
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    draws: u32,
+    /// The most iterations of a path
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    iterations: u32,
+    /// Write every path's draws, without importance resampling
+    #[arg(long)]
+    no_resample: bool,
+}
+
+impl Pathfinder {
+    fn run(&self) -> Result {
+        let config = (self.common.config("pathfinder")?)
+            .with("method.pathfinder.num_paths", self.paths)
+            .with("method.pathfinder.num_draws", self.draws)
+            .with("method.pathfinder.num_psis_draws", self.draws)
+            .with("method.pathfinder.max_lbfgs_iters", self.iterations)
+            .with("method.pathfinder.psis_resample", u8::from(!self.no_resample));
+        perform(&self.common, config, |job, _| pathfinder::run(job))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(mut_arg("init", |init| init.hide(true).conflicts_with("fit")))]
+pub struct Generate {
+    #[command(flatten)]
+    common: Options,
+    /// The earlier fit: its folder, or its Stan CSV files
+    #[arg(long, value_name = "FIT", required = true, num_args = 1..)]
+    fit: Vec<PathBuf>,
+}
+
+impl Generate {
+    fn run(&self) -> Result {
+        let inputs = draws::files(&self.fit)?;
+        let names: Vec<_> = inputs.iter().map(|path| path.to_string_lossy()).collect();
+        let config = (self.common.config("generate_quantities")?)
+            .with("method.generate_quantities.fitted_params", names.join(","))
+            .with("method.generate_quantities.num_chains", inputs.len());
+        perform(&self.common, config, |job, folder| {
+            job.config =
+                job.config.clone().with("output.file", folder.path.join("chain.csv").display());
+            let outputs: Vec<_> =
+                (1..=inputs.len() as u32).map(|id| folder.chain_file(id)).collect();
+            generate_quantities::from_files(job, &inputs, &outputs)
+        })
+    }
+}
+
+/// Runs a method into a folder, and reports on it.
+fn perform(
+    options: &Options,
+    config: Config,
+    run: impl FnOnce(&mut Job, &Folder) -> Result<Account>,
+) -> Result {
+    let began = Instant::now();
+    let (loaded, method) = (options.load(&config)?, config.text("method").to_string());
+    let columns = match method.as_str() {
+        "generate_quantities" => crate::model::methods::generate::columns(&loaded.model)?,
+        _ => loaded.model.columns(),
+    };
+    let all: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+    let picked = match &options.variables[..] {
+        [] => analysis::brief(&all),
+        variables => {
+            analysis::select(&all, variables).map_err(|fault| format!("--variables: {fault}"))?
+        }
+    };
+    let names: Vec<String> = picked.iter().map(|&index| all[index].into()).collect();
+    let (total, shown) = (all.len(), picked.iter().map(|index| all.len() - 1 - index).collect());
+
+    let folder = options.claim_folder()?;
+    let config = config
+        .with("output.file", folder.path.join(format!("{method}.csv")).display())
+        .with("output.profile_file", folder.path.join("profile.csv").display());
+    let mut job = Job { loaded, config, shown: Some(shown) };
+    let Account { headline, values, warnings } = run(&mut job, &folder)?;
+    folder.remove_earlier_fit(&job.loaded)?;
+
+    let (seconds, seed) = (began.elapsed().as_secs_f64(), job.config.seed()?);
+    let mut table = match method.as_str() {
+        _ if names.is_empty() => String::new(),
+        "optimize" => estimates(&names, &values),
+        _ => summaries(&names, &values),
+    };
+    if options.variables.is_empty() && names.len() < total {
+        table += &format!("({} of {total} columns are shown)\n", names.len());
+    }
+    let folder = folder.path.display();
+    let shown = console::result(&format!(
+        "{headline}, in {seconds:.2} s, with seed {seed}, written to {folder}\n\n{table}"
+    ));
+    warnings.iter().for_each(|warning| console::warning(warning));
+    shown
+}
+
+fn estimates(names: &[String], values: &[f64]) -> String {
+    let line = |(name, &value): (&String, &f64)| vec![bracketed(name), figures(value, 6)];
+    let titles = vec![String::new(), "estimate".into()];
+    align(&[titles].into_iter().chain(names.iter().zip(values).map(line)).collect::<Vec<_>>())
+}
+
+fn summaries(names: &[String], values: &[f64]) -> String {
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let overview = Overview::new(&names, &(0..names.len()).collect::<Vec<_>>(), &[values], 1);
+    Overview { is_markov: false, ..overview }.table_of(Rows::All)
+}
