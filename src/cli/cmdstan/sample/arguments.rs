@@ -114,7 +114,8 @@ fn hmc(config: &Config, warmup: usize) -> Result<HmcSettings> {
     })
 }
 
-/// Naming a metric, or any argument of the windows, asks for Stan's own warmup.
+/// Naming a metric, or any argument of the windows, asks for Stan's own warmup. So do static
+/// trajectories, whose integration time was chosen for it.
 fn metric_kind(config: &Config) -> MetricKind {
     let of_stan =
         ["algorithm.hmc.metric", "adapt.init_buffer", "adapt.term_buffer", "adapt.window"];
@@ -124,6 +125,7 @@ fn metric_kind(config: &Config) -> MetricKind {
         _ if of_stan.iter().any(|path| config.is_given(&format!("method.sample.{path}"))) => {
             MetricKind::Diagonal
         }
+        _ if config.text("method.sample.algorithm.hmc.engine") == "static" => MetricKind::Diagonal,
         _ => MetricKind::Automatic,
     }
 }

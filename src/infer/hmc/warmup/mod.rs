@@ -1,5 +1,6 @@
 //! Warmup: each transition goes in, and a new step size (at times a new metric) comes out.
 
+mod automatic;
 mod step_size;
 mod windowed;
 
@@ -8,7 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::integrator::Integrator;
 use super::{InverseMetric, Transition};
 use crate::infer::{Fatal, LogDensity, Rng};
+use automatic::Automatic;
 use windowed::Windowed;
+
+/// A shorter warmup tunes only the step size.
+const FEWEST_FOR_A_METRIC: usize = 20;
 
 /// Which metric warmup looks for. All but the last follow Stan's scheme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,12 +76,18 @@ pub struct Warmup(Scheme);
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Scheme {
-    Windowed(Windowed),
+    Windowed(Box<Windowed>),
+    Automatic(Box<Automatic>),
 }
 
 impl Warmup {
     pub(super) fn new(kind: MetricKind, settings: Adaptation, iterations: usize) -> Self {
-        Self(Scheme::Windowed(Windowed::new(kind, settings, iterations)))
+        Self(match kind {
+            MetricKind::Automatic => {
+                Scheme::Automatic(Box::new(Automatic::new(settings, iterations)))
+            }
+            _ => Scheme::Windowed(Box::new(Windowed::new(kind, settings, iterations))),
+        })
     }
 
     /// Returns the step size for the first transition, given a guess at it.
@@ -89,6 +100,7 @@ impl Warmup {
     ) -> Result<f64, Fatal> {
         match &mut self.0 {
             Scheme::Windowed(scheme) => scheme.begin(step_size, integrator, density, rng),
+            Scheme::Automatic(scheme) => scheme.begin(step_size, integrator, density, rng),
         }
     }
 
@@ -96,6 +108,7 @@ impl Warmup {
     pub(super) fn depth_limit(&self) -> u32 {
         match &self.0 {
             Scheme::Windowed(_) => u32::MAX,
+            Scheme::Automatic(scheme) => scheme.depth_limit(),
         }
     }
 
@@ -109,6 +122,7 @@ impl Warmup {
     ) -> Result<f64, Fatal> {
         match &mut self.0 {
             Scheme::Windowed(scheme) => scheme.learn(transition, integrator, density, rng),
+            Scheme::Automatic(scheme) => scheme.learn(transition, integrator, density, rng),
         }
     }
 
@@ -116,6 +130,7 @@ impl Warmup {
     pub(super) fn final_step_size(&self) -> Option<f64> {
         match &self.0 {
             Scheme::Windowed(scheme) => scheme.final_step_size(),
+            Scheme::Automatic(scheme) => scheme.final_step_size(),
         }
     }
 }

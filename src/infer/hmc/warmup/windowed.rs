@@ -6,14 +6,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::step_size::{DualAveraging, find_step_size};
-use super::{Adaptation, MetricKind, draws_too_large};
+use super::{Adaptation, FEWEST_FOR_A_METRIC, MetricKind, draws_too_large};
 use crate::infer::hmc::integrator::Integrator;
 use crate::infer::hmc::{InverseMetric, Transition};
 use crate::infer::{Fatal, LogDensity, Rng};
 use crate::math::dense::add_scaled;
-
-/// A shorter warmup tunes only the step size.
-const FEWEST_FOR_A_METRIC: usize = 20;
 
 impl Adaptation {
     /// The iterations, counted from zero, from which each successive metric is estimated.

@@ -1,8 +1,11 @@
 //! The sampler against densities whose moments are known.
 
+mod metrics;
+
 use super::integrator::Integrator;
 use super::*;
 use crate::infer::{Fatal, LogDensity, Purpose, stream};
+use crate::math::dense::{add_scaled, dot};
 
 /// A density given by its dimension and a closure.
 struct Formula<F>(usize, F);
@@ -97,6 +100,15 @@ fn a_skewed_density_is_exact_at_coarse_and_fine_steps() {
         run.expect_mean(|draw| draw[0].exp(), 3.0, 0.025);
         run.expect_mean(|draw| (draw[0].exp() - 3.0).powi(2), 3.0, 0.08);
     }
+}
+
+#[test]
+fn static_trajectories_are_exact_and_of_the_length_asked_for() {
+    let settings = HmcSettings { engine: Engine::Static { time: 2.5 }, ..fixed(0.8) };
+    let run = Run::new(normal(&[0.6, 2.0]), 1.0, settings, 40_000);
+    run.expect_mean(|draw| draw[0] * draw[0], 0.36, 0.02);
+    run.expect_mean(|draw| draw[1] * draw[1], 4.0, 0.15);
+    assert!(run.transitions.iter().all(|step| step.leapfrogs == 3));
 }
 
 #[test]

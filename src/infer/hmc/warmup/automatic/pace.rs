@@ -1,0 +1,83 @@
+//! The step size, by stochastic approximation: acceptance rates go in.
+//!
+//! The gain falls only when the correction changes sign (Kesten's rule), so a step size that is far
+//! off is mended quickly, and one that is right hardly wanders.
+
+use serde::{Deserialize, Serialize};
+
+/// The rate of rejection aimed at, as a share of the `1 - delta` asked for. Stan's own scheme ends
+/// well below that rate, and users' choices of `delta` allow for it.
+const USUAL_AIM: f64 = 0.75;
+/// Divergences lower the aim, down to this.
+const LEAST_AIM: f64 = 0.3;
+const GAIN_DECAY: f64 = 0.8;
+const GREATEST_CUT: f64 = 0.3;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Pace {
+    delta: f64,
+    step_size: f64,
+    turns: f64,
+    was_growing: bool,
+    divergences_per_thousand: f64,
+    log_sum: f64,
+    averaged: f64,
+}
+
+impl Pace {
+    pub fn new(delta: f64) -> Self {
+        Self { delta, ..Self::default() }
+    }
+
+    /// Goes on from a step size that is only a guess, and returns it.
+    pub fn restart(&mut self, step_size: f64) -> f64 {
+        (self.step_size, self.turns) = (step_size, 0.0);
+        step_size
+    }
+
+    pub fn count_divergence(&mut self, iterations: usize) {
+        self.divergences_per_thousand += 1000.0 / iterations as f64;
+    }
+
+    /// Returns the next step size. Rejections grow about as its square.
+    pub fn learn(&mut self, acceptance: f64, is_averaged: bool) -> f64 {
+        let aim = (USUAL_AIM / (1.0 + self.divergences_per_thousand)).max(LEAST_AIM);
+        let excess = (1.0 - acceptance) / (aim * (1.0 - self.delta)) - 1.0;
+        let is_growing = excess < 0.0;
+        self.turns += f64::from(std::mem::replace(&mut self.was_growing, is_growing) != is_growing);
+        let gain = (self.turns + 2.0).powf(-GAIN_DECAY);
+        self.step_size *= (-0.5 * gain * excess).exp().max(GREATEST_CUT);
+        if is_averaged {
+            self.log_sum += self.step_size.ln();
+            self.averaged += 1.0;
+        }
+        self.step_size
+    }
+
+    pub fn average(&self) -> Option<f64> {
+        (self.averaged > 0.0).then(|| (self.log_sum / self.averaged).exp())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settled(start: f64, divergences: usize) -> f64 {
+        let mut pace = Pace::new(0.8);
+        let mut step_size = pace.restart(start);
+        (0..divergences).for_each(|_| pace.count_divergence(1000));
+        for iteration in 0..200 {
+            step_size = pace.learn((1.0 - step_size * step_size).max(0.0), iteration >= 100);
+        }
+        pace.average().unwrap().powi(2)
+    }
+
+    #[test]
+    fn the_aim_is_found_from_afar_and_lowered_by_divergences() {
+        for (start, divergences, rejections) in [(1e-6, 0, 0.15), (1e6, 1, 0.075), (1.0, 50, 0.06)]
+        {
+            assert!((settled(start, divergences) - rejections).abs() < 1e-3);
+        }
+    }
+}
