@@ -125,7 +125,8 @@ impl Trial<'_> {
             let (fine, coarse) = (slope(STEP)?, slope(3.0 * STEP)?);
             let relative = 100.0 * self.tolerance * fine.abs().max(1.0);
             let allowed = relative + rounding + 3.0 * (fine - coarse).abs();
-            self.compare(", by differences", &format!("gradient[{}]", i + 1), got, fine, allowed);
+            // Under this name it gets no slack: CmdStan has no part in the comparison.
+            self.compare(", by differences", &format!("slope {}", i + 1), got, fine, allowed);
         }
         Ok(())
     }
