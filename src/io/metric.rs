@@ -96,7 +96,12 @@ pub fn json(step_size: f64, metric: &InverseMetric, kind: MetricKind) -> String 
         (MetricKind::Unit, _) => ("unit_e", &diagonal, None),
         _ => ("diag_e", &diagonal, None),
     };
-    let step_size = format_real(step_size, Precision::Full);
+    // Without parameters there are no steps. cmdstanpy expects NaN, which JSON can only quote.
+    let step_size = if diagonal.is_empty() {
+        "\"NaN\"".into()
+    } else {
+        format_real(step_size, Precision::Full)
+    };
     let mut text = format!("{{\n  \"stepsize\" : {step_size},\n  \"metric_type\" : \"{name}\"");
     for (key, values, row) in
         [vec![("inv_metric", &values[..], row)], extra_parts(metric, kind)].concat()

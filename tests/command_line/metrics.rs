@@ -170,6 +170,6 @@ fn a_model_without_parameters_runs_under_any_metric() {
         folder.succeed(&format!("{RUN} adapt save_metric=1 algorithm=hmc {form}"));
         assert!((folder.draws("output.csv").mean_and_sd("z").1 - 1.0).abs() < 0.2);
         let saved = metric(&folder, "output_metric.json");
-        assert!(saved["inv_metric"] == json!([]) && saved["stepsize"].as_f64() > Some(0.0));
+        assert!(saved["inv_metric"] == json!([]) && saved["stepsize"] == "NaN");
     }
 }
