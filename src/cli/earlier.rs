@@ -91,9 +91,18 @@ fn within(context: &str, error: &model::Error) -> String {
 /// The point of a file that gives every parameter a value.
 pub fn given_point(model: &Model, path: &Path) -> Result<Vec<f64>> {
     let mut point = vec![0.0; model.dimension()];
-    match model.unconstrain(&json::read(path)?, &mut point) {
+    let values = json::read(path)?;
+    match model.unconstrain(&values, &mut point) {
         Ok(true) => Ok(point),
-        Ok(false) => Err(format!("{}: there must be a value for every parameter", path.display())),
+        Ok(false) => {
+            let names = model.program().parameters.iter().map(|parameter| parameter.name.as_str());
+            let absent: Vec<_> = names.filter(|&name| !values.contains_key(name)).collect();
+            Err(format!(
+                "{}: there must be a value for every parameter (variable does not exist: name={})",
+                path.display(),
+                absent.join(", ")
+            ))
+        }
         Err(error) => Err(load::in_file(path, &error)),
     }
 }

@@ -108,7 +108,9 @@ fn missing(program: &Program, name: &str, data: &Bindings) -> Fault {
     let is_spare = |key: &&str| program.data.iter().all(|other| other.name != *key);
     let similar = nearest(name, data.keys().map(String::as_str).filter(is_spare));
     let hint = similar.map(|other| format!("; is `{other}` meant to be it?"));
-    Fault::fatal(format!("`{name}` is missing{}", hint.unwrap_or_default()))
+    // The last words are CmdStan's, which scripts look for.
+    let reason = hint.as_deref().unwrap_or(": the variable does not exist in the data");
+    Fault::fatal(format!("`{name}` is missing{reason}"))
 }
 
 pub(super) fn is_empty(shape: &Shape) -> bool {
