@@ -41,6 +41,7 @@ def no_compiler(cmdstan, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     monkeypatch.setenv("CMDSTAN", str(cmdstan))
     monkeypatch.delenv("MAKE", raising=False)
+    monkeypatch.chdir(tmp_path)
     yield
     assert not list(folder.glob("*.called"))
 
