@@ -1,0 +1,9 @@
+//! Any bytes are read as JSON data, or refused with the file's name.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Err(error) = stannic::io::json::parse(bytes, "input") {
+        assert!(error.contains("input"), "{error}");
+    }
+});
