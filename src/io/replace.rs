@@ -40,7 +40,7 @@ fn replace_through(
     })
 }
 
-/// Gives an existing file new contents. Its permissions stay, as do symbolic links to it.
+/// Gives an existing file new contents. Its owner and permissions stay, as do symbolic links to it.
 pub fn rewrite_file(path: &Path, bytes: &[u8]) -> Result<(), String> {
     let rewrite = || {
         let old = fs::metadata(path)?;
@@ -48,6 +48,12 @@ pub fn rewrite_file(path: &Path, bytes: &[u8]) -> Result<(), String> {
             return Err(io::Error::other("it is read-only, or not a regular file"));
         }
         replace_file(&path.canonicalize()?, &mut OpenOptions::new(), |file| {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only some users may give a file away.
+                let _ = fchown(&*file, Some(old.uid()), Some(old.gid()));
+            }
             file.set_permissions(old.permissions())?;
             file.write_all(bytes)?;
             file.sync_all()

@@ -2,6 +2,7 @@
 
 mod ast;
 mod files;
+mod format;
 mod ir;
 mod limits;
 mod removed;

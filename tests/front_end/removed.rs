@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use crate::valid;
 
-const OLD: &str = "
+pub const OLD: &str = "
 functions {
   real total(real[] x) { return sum(x); }
   real wave_log(real y, real a) { return -fabs(y - a); }

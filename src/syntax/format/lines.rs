@@ -3,6 +3,9 @@
 /// How far a continued line is indented when it is not aligned with anything.
 pub const CONTINUATION: usize = 4;
 
+/// No line is indented further, or deep nesting would make the text grow with its square.
+const WIDEST_INDENT: usize = 200;
+
 pub enum Item<'a> {
     Text(&'a str),
     /// A comment or an `#include` that takes no part in filling, and its old column if it begins
@@ -121,6 +124,7 @@ impl Page {
     }
 
     fn new_line(&mut self, indent: usize) {
+        let indent = indent.min(WIDEST_INDENT);
         self.text.truncate(self.text.trim_end_matches([' ', '\t']).len());
         if !self.text.is_empty() {
             self.text.push('\n');
