@@ -2,6 +2,8 @@
 //!
 //! Each module imports only from those listed before it; `docs/architecture.md` has the map.
 
+pub mod memory;
+
 pub mod math;
 
 pub mod ops;

@@ -2,7 +2,7 @@
 
 use super::indexing::{all_single, indexed_type, part_type};
 use super::scope::Role;
-use super::{Checked, Checker, operator, removed, types};
+use super::{Checked, Checker, limits, operator, removed, types};
 use crate::ir::{Place, StatementKind, Step, Target};
 use crate::syntax::ast::{self, Assignment, BinaryOperator, BlockKind, ExpressionKind, Name};
 use crate::syntax::format::Old;
@@ -77,6 +77,7 @@ impl<'a> Checker<'a> {
         let ExpressionKind::Tuple(parts) = &tree.kind else {
             return self.place(tree).map(|(place, type_)| (Target::Place(place), type_));
         };
+        limits::check_count(parts.len(), "a tuple", "parts", tree.span)?;
         let (targets, parts) =
             parts.iter().map(|part| self.target(part)).collect::<Checked<(Vec<_>, Vec<_>)>>()?;
         Ok((Target::Unpack(targets), Type::Tuple { depth: 0, parts }))

@@ -3,7 +3,7 @@
 //! Levels follow the C++ that stanc writes. Where it casts a value to the local scalar type (a
 //! promotion, a container literal, an arm of `?:`), the level is that of a local variable.
 
-use super::{Checked, Checker, types};
+use super::{Checked, Checker, limits, types};
 use crate::ir::{Expression, ExpressionKind, Level};
 use crate::library::signature::promotion_cost;
 use crate::syntax::ast::{self, BlockKind, Name};
@@ -196,6 +196,7 @@ impl<'a> Checker<'a> {
         let parts = self.expressions(trees)?;
         let type_ =
             Type::Tuple { depth: 0, parts: parts.iter().map(|part| part.type_.clone()).collect() };
+        limits::check_type(&type_, span)?;
         let dependence = self.joint(&parts);
         Ok(self.make(ExpressionKind::Tuple(parts), type_, dependence, span))
     }
@@ -210,7 +211,9 @@ impl<'a> Checker<'a> {
             )
         })?;
         let depth = element.depth() + 1;
-        Ok(self.make(ExpressionKind::Array(elements), element.with_depth(depth), dependence, span))
+        let type_ = element.with_depth(depth);
+        limits::check_type(&type_, span)?;
+        Ok(self.make(ExpressionKind::Array(elements), type_, dependence, span))
     }
 
     fn row_vector(&mut self, trees: &'a [ast::Expression], span: Span) -> Checked<Expression> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::overload::callable_rows;
 use super::scope::Role;
-use super::{Checked, Checker, Context, removed, types};
+use super::{Checked, Checker, Context, limits, removed, types};
 use crate::ir::{self, Level};
 use crate::library::signature::Parameter;
 use crate::syntax::ast::{self, BlockKind, ExpressionKind, MessageKind, Name, StatementKind};
@@ -140,6 +140,9 @@ impl<'a> Checker<'a> {
             adjusts_jacobian: false,
             tree,
         };
+        if let Some(result) = &signature.result {
+            limits::check_type(result, signature.span)?;
+        }
         check_density_signature(&signature)?;
         let is_newer = self.check_against_library(&signature)?;
         let Functions { signatures, by_name, .. } = &mut self.functions;

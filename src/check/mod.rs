@@ -8,6 +8,7 @@ mod expression;
 mod format;
 mod function;
 mod indexing;
+mod limits;
 mod operator;
 mod overload;
 mod priors;
@@ -23,7 +24,10 @@ pub use priors::parameters_without_priors;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::ir::{self, Level};
+use crate::memory;
 use crate::syntax::ast::{self, BlockKind};
 use crate::syntax::{self, Diagnostic, Sources};
 
@@ -61,6 +65,10 @@ impl Analysis {
 }
 
 fn analyse(mut sources: Sources, allows_undefined: bool) -> Result<Analysis, String> {
+    let length: usize = sources.files().map(|(_, text)| text.len()).sum();
+    if !memory::has_room(length * limits::MEMORY_PER_BYTE) {
+        return Err(format!("error: there is not enough memory to compile {}", sources.name()));
+    }
     let tree = syntax::parse(&mut sources).map_err(|error| sources.render(&error))?;
     let sources = Arc::new(sources);
     let mut checker = Checker { allows_undefined, ..Checker::new(&sources) };
@@ -102,6 +110,8 @@ struct Checker<'a> {
     varies: Vec<bool>,
     notes: removed::Notes,
     profiles: Vec<String>,
+    /// Each one's place among `profiles`.
+    profile_numbers: FxHashMap<&'a str, usize>,
     /// Whether a function may have no body. Such a program is only read, never run.
     allows_undefined: bool,
 }
@@ -117,6 +127,7 @@ impl<'a> Checker<'a> {
             varies: Vec::new(),
             notes: removed::Notes::default(),
             profiles: Vec::new(),
+            profile_numbers: FxHashMap::default(),
             allows_undefined: false,
         }
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::expression::Dependence;
 use super::function::{self, Suffix};
 use super::operator::OPERATOR_ONLY;
-use super::{Checked, Checker, removed, types};
+use super::{Checked, Checker, limits, removed, types};
 use crate::ir::{Call, Callee, Expression, ExpressionKind};
 use crate::library::signature::{Argument, Bound, Callback, Match, Rules};
 use crate::library::{self, Row};
@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<Operand<'a>>> {
         let mut operands = Vec::new();
         for tree in trees {
+            limits::check_count(operands.len() + 1, "a call", "arguments", tree.span)?;
             operands.push(match &tree.kind {
                 ast::ExpressionKind::Variable(name) if self.is_passed_function(names, name)? => {
                     self.check_unnormalised(name)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::{Checked, Checker, removed, types};
+use super::{Checked, Checker, limits, removed, types};
 use crate::ir::{Level, Slot, Variable};
 use crate::syntax::ast::{BlockKind, Name};
 use crate::syntax::{self, Diagnostic, Span};
@@ -117,6 +117,7 @@ impl<'a> Checker<'a> {
         level: Level,
     ) -> Checked<Slot> {
         self.check_new_name(name)?;
+        limits::check_type(&type_, name.span)?;
         if let Some(earlier) = self.scope.get(&name.text) {
             return Err(Diagnostic::error(
                 name.span,

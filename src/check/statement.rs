@@ -106,9 +106,10 @@ impl<'a> Checker<'a> {
             }
             Tree::Block(body) => StatementKind::Block(self.local_block(body)?),
             Tree::Profile { name, body } => {
-                let known = self.profiles.iter().position(|known| known == name);
-                let number = known.unwrap_or(self.profiles.len());
-                self.profiles.extend(known.is_none().then(|| name.clone()));
+                let number = *self.profile_numbers.entry(name).or_insert_with(|| {
+                    self.profiles.push(name.clone());
+                    self.profiles.len() - 1
+                });
                 StatementKind::Profile { name: name.clone(), number, body: self.local_block(body)? }
             }
             Tree::Message { kind, items } => self.message(*kind, items)?,

@@ -20,6 +20,8 @@ mod stand_in;
 mod summary;
 mod utilities;
 
+pub use cmdstan::parse as parse_cmdstan_arguments;
+
 use std::process::ExitCode;
 
 use clap::Parser;

@@ -14,6 +14,9 @@ use crate::value::{Real, Value};
 /// to be an iteration that stops when it converges, which is better traced with guards.
 pub(super) const MOST_MASKED_ROUNDS: usize = 10_000;
 
+/// How often a loop looks at the size of the graph.
+const ROUNDS_PER_CHECK: usize = 128;
+
 /// The predicates under which the innermost loop and function have been left.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Jumps {
@@ -53,7 +56,7 @@ impl Evaluator<'_> {
     /// Under a traced predicate, turns a fault into a check and ends the path.
     #[cold]
     pub(super) fn catch(&mut self, fault: Fault) -> Result<()> {
-        if fault.kind() == FaultKind::Restart || !self.in_traced_branch() {
+        if fault.ends_trace() || !self.in_traced_branch() {
             return Err(fault);
         }
         graph::set_active(self.active);
@@ -193,6 +196,9 @@ impl Evaluator<'_> {
         for round in 0.. {
             if !next(self, round).or_else(|fault| self.catch(fault).map(|()| false))? {
                 break;
+            }
+            if round % ROUNDS_PER_CHECK == ROUNDS_PER_CHECK - 1 {
+                graph::operations()?;
             }
             if self.active != entry {
                 masked_rounds = masked_rounds

@@ -10,7 +10,7 @@ use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Call, Callee, Expression, ExpressionKind, Level, Program};
 use crate::library::{self, Row};
 use crate::syntax::Span;
-use crate::value::{Callback, Real, Scalar, Type, Value};
+use crate::value::{Callback, Real, Scalar, Type, Value, claim_elements};
 
 /// The stack of any thread that compiles or evaluates a program. The limits on recursion and
 /// nesting assume it. Only the pages in use take memory.
@@ -175,6 +175,10 @@ impl Evaluator<'_> {
         });
         if let Some(adjustment) = &adjustment {
             self.add_to_target(1.0, adjustment.total(), invocation.span);
+        }
+        // Most functions make a container as large as an argument, and do not ask first.
+        if let Ok(Value::Tensor(tensor)) = &value {
+            claim_elements(tensor.data.len(), size_of::<Real>())?;
         }
         value
     }

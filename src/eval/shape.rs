@@ -7,7 +7,10 @@ use super::constrain::structure;
 use crate::graph::{Fault, Result};
 use crate::ir::{Declaration, Element, Expression, SizedType};
 use crate::library::constraints::{Constraint, Kind, Structure};
-use crate::value::{Dims, Form, Real, Scalar, Value, element_count};
+use crate::value::{Dims, Form, Real, Scalar, Value, claim_elements, element_count};
+
+/// About what an element of an array of tuples takes once it is assigned to.
+const BYTES_PER_TUPLE: usize = 128;
 
 /// A type with its sizes.
 #[derive(Clone)]
@@ -90,11 +93,12 @@ impl Shape {
         let count = self.count()?;
         match self {
             Shape::Numeric { scalar, form, dims, .. } => {
-                Ok(Value::shaped(*scalar, *form, dims, filled(count, unset(*scalar))?))
+                Ok(Value::shaped(*scalar, *form, dims, vec![unset(*scalar); count]))
             }
             Shape::Tuple { dims, parts } => {
                 let tuple = Value::tuple(parts.iter().map(Shape::blank).collect::<Result<_>>()?);
-                let repeat = |item, &size| Ok(Value::List(Arc::new(filled(size, item)?)));
+                claim_elements(element_count(dims)?, BYTES_PER_TUPLE)?;
+                let repeat = |item, &size| filled(size, item).map(Arc::new).map(Value::List);
                 dims.iter().rev().try_fold(tuple, repeat)
             }
         }
@@ -130,12 +134,7 @@ impl Shape {
 
 /// `count` copies, or a fault if the memory cannot be had.
 pub fn filled<T: Clone>(count: usize, item: T) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    items
-        .try_reserve_exact(count)
-        .map_err(|_| Fault::fatal(format!("there is not enough memory for {count} elements")))?;
-    items.resize(count, item);
-    Ok(items)
+    claim_elements(count, size_of::<T>()).map(|()| vec![item; count])
 }
 
 /// Visits every list of indexes (from 0) within `dims`, the first running fastest.

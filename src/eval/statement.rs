@@ -7,9 +7,15 @@ use super::Evaluator;
 use super::branch::MOST_MASKED_ROUNDS;
 use super::expression::plain_scalar;
 use super::shape::unset;
-use crate::graph::{self, Fault, Origin, Result};
+use crate::graph::{self, Fault, FaultKind, Origin, Result};
 use crate::ir::{Declaration, Expression, Printable, Slot, Statement, StatementKind};
-use crate::value::{Form, Real, Scalar, Value};
+use crate::value::{Form, Real, Scalar, Value, claim_elements};
+
+/// How many operations on parameters a `while` loop may make before it is taken to be endless.
+const MOST_WHILE_OPERATIONS: usize = 25_000_000;
+
+/// The most that a printed number takes.
+const BYTES_PER_NUMBER: usize = 16;
 
 impl Evaluator<'_> {
     /// Runs statements until they end or jump.
@@ -106,7 +112,13 @@ impl Evaluator<'_> {
 
     #[inline(never)]
     fn while_loop(&mut self, condition: &Expression, body: &[Statement]) -> Result<()> {
-        self.repeat(body, 0, |this, _| this.truth(condition)?.decide())
+        let before = graph::operations()?;
+        self.repeat(body, 0, |this, round| {
+            if graph::operations()? - before > MOST_WHILE_OPERATIONS {
+                return Err(endless(round).at(condition.span));
+            }
+            this.truth(condition)?.decide()
+        })
     }
 
     #[inline(never)]
@@ -149,11 +161,25 @@ impl Evaluator<'_> {
         for part in parts {
             match part {
                 Printable::Text(words) => text.push_str(words),
-                Printable::Value(value) => _ = write!(text, "{}", self.value(value)?),
+                Printable::Value(value) => {
+                    let value = self.value(value)?;
+                    claim_elements(value.reals().len(), BYTES_PER_NUMBER)?;
+                    _ = write!(text, "{value}");
+                }
             }
         }
         Ok(text)
     }
+}
+
+#[cold]
+fn endless(rounds: usize) -> Fault {
+    let message = format!(
+        "this `while` loop has made {} million operations on parameters in {rounds} rounds, which \
+         is the limit; does it ever end?",
+        MOST_WHILE_OPERATIONS / 1_000_000
+    );
+    Fault::new(FaultKind::Limit, message)
 }
 
 /// What a `for` loop over the container meets in round `i`. CmdStan walks a matrix along its rows.

@@ -28,6 +28,9 @@ pub enum FaultKind {
     /// A value is needed inside a branch that is traced both ways. It must pass up to
     /// [`record`](super::record), which starts again and traces only the branches taken.
     Restart,
+    /// The trace has grown too large: the run ends. The same code might never end on known values,
+    /// so it must not be run again for a message.
+    Limit,
 }
 
 impl Fault {
@@ -46,6 +49,11 @@ impl Fault {
 
     pub fn kind(&self) -> FaultKind {
         self.0.kind
+    }
+
+    /// Whether it is about the trace itself, and so cannot become a check in the graph.
+    pub fn ends_trace(&self) -> bool {
+        matches!(self.kind(), FaultKind::Restart | FaultKind::Limit)
     }
 
     pub fn message(&self) -> &str {

@@ -22,8 +22,8 @@ pub(crate) use intern::Interner;
 pub use origin::Origin;
 pub use real::Real;
 pub use recorder::{
-    Site, apply_block, differentiable, is_differentiable, note_print, record, set_site, site,
-    suspended,
+    Site, apply_block, differentiable, is_differentiable, note_print, operations, record, set_site,
+    site, suspended,
 };
 pub use store::{NodeId, Op, PAGE, Store};
 pub use sum::{Sum, dot, log_sum_exp, sum};

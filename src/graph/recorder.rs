@@ -12,7 +12,13 @@ use super::intern::Interner;
 use super::{
     Fault, FaultKind, Flag, Graph, NodeId, Op, Origin, Real, Result, Results, Store, active,
 };
+use crate::memory;
 use crate::ops::Block;
+
+/// How many operands are stored between looks at the free memory.
+const OPERANDS_PER_CHECK: usize = 1 << 21;
+/// The least that planning takes for each node, beyond what the store holds.
+const PLANNING_BYTES: usize = 16;
 
 /// A place in the program together with the calls that led there. Nodes of one site, made at one
 /// position of a formula, are candidates for one vector instruction.
@@ -34,6 +40,10 @@ pub(super) struct Recorder {
     block_numbers: FxHashMap<(&'static str, Vec<usize>), u32>,
     scratch: Vec<Real>,
     prints: bool,
+    /// How many nodes have been asked for, whether new or not.
+    operations: usize,
+    unchecked_operands: usize,
+    has_memory: bool,
 }
 
 thread_local! {
@@ -72,6 +82,14 @@ pub fn note_print() -> bool {
     })
 }
 
+/// How many operations this thread's trace has made, or a fault if it can take no more.
+pub fn operations() -> Result<usize> {
+    RECORDER.with_borrow(|recorder| {
+        let Some(recorder) = recorder else { return Ok(0) };
+        recorder.check_size().map(|()| recorder.operations)
+    })
+}
+
 pub(super) fn with_recorder<T>(body: impl FnOnce(&mut Recorder) -> T) -> T {
     RECORDER.with_borrow_mut(|recorder| {
         body(recorder.as_mut().expect("nodes exist only while recording"))
@@ -88,19 +106,42 @@ pub(super) fn push(op: Op, operands: &[Real]) -> Real {
 }
 
 impl Recorder {
+    fn is_full(&self) -> bool {
+        self.nodes.is_full() || !self.has_memory
+    }
+
+    fn check_size(&self) -> Result<()> {
+        if !self.is_full() {
+            return Ok(());
+        }
+        let millions = self.nodes.count() / 1_000_000;
+        let bound = if self.has_memory { "the limit" } else { "all that there is memory for" };
+        let message = format!(
+            "the model is too large: it makes over {millions} million operations on its \
+             parameters, which is {bound}"
+        );
+        Err(Fault::new(FaultKind::Limit, message))
+    }
+
     pub fn intern(&mut self, site: u64, op: Op, operands: &[Real]) -> Real {
         let hash = FxBuildHasher.hash_one((op, bytemuck::cast_slice::<Real, u8>(operands)));
+        self.operations += 1;
         let Recorder { nodes, interner, scratch, .. } = self;
         if let Some(id) =
             interner.find(hash, |id| nodes.read(id, scratch) == op && scratch == operands)
         {
             return Real::from_node(id);
         }
-        if nodes.is_full() {
+        self.unchecked_operands += operands.len();
+        if self.unchecked_operands > OPERANDS_PER_CHECK && self.has_memory {
+            let operands = std::mem::take(&mut self.unchecked_operands);
+            self.has_memory = memory::has_room((self.nodes.count() + operands) * PLANNING_BYTES);
+        }
+        if self.is_full() {
             return Real::NAN;
         }
-        let id = nodes.push(site, op, operands);
-        interner.insert(hash, id);
+        let id = self.nodes.push(site, op, operands);
+        self.interner.insert(hash, id);
         Real::from_node(id)
     }
 
@@ -177,22 +218,22 @@ fn attempt(
             block_numbers: FxHashMap::default(),
             scratch: Vec::new(),
             prints: false,
+            operations: 0,
+            unchecked_operands: 0,
+            has_memory: true,
         })));
         let inputs: Vec<Real> = (0..point.len() as NodeId).map(Real::from_node).collect();
         (function(&inputs), RECORDER.take().expect("the recorder is still in place"))
     });
-    let Recorder { nodes, control, prints, .. } = *recorder;
-    if nodes.is_full() {
-        return Err(Fault::fatal(
-            "the model is too large: it makes over 500 million operations on its parameters",
-        ));
+    if let Err(fault) = recorder.check_size() {
+        // The evaluator's own report of it has a place.
+        return Err(outcome.err().filter(|own| own.kind() == FaultKind::Limit).unwrap_or(fault));
     }
+    let Recorder { nodes, control, prints, .. } = *recorder;
     let mut flags = control.flags;
     let results = match outcome {
         Ok(results) => results,
-        Err(fault)
-            if fault.kind() == FaultKind::Restart || flags[Flag::Guard as usize].is_empty() =>
-        {
+        Err(fault) if fault.ends_trace() || flags[Flag::Guard as usize].is_empty() => {
             return Err(fault);
         }
         Err(fault) => {

@@ -33,7 +33,8 @@ pub(super) fn log_kernel(standard: &[f64]) -> f64 {
 
 /// An empty list with room for `count` items, or an error if the memory cannot be had.
 pub fn room_for<T>(count: usize, items: &str) -> Result<Vec<T>, Fatal> {
-    let mut list = Vec::new();
-    let reserved = list.try_reserve_exact(count);
-    reserved.map(|()| list).map_err(|_| Fatal(format!("there is no memory for {count} {items}")))
+    if crate::memory::has_room(count.saturating_mul(size_of::<T>())) {
+        return Ok(Vec::with_capacity(count));
+    }
+    Err(Fatal(format!("there is no memory for {count} {items}")))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Error, Instance, Model, known};
 use crate::eval::{Evaluator, Settings};
-use crate::graph::{self, Fault, Real, Results};
+use crate::graph::{self, Fault, FaultKind, Real, Results};
 use crate::infer::{Fatal, LogDensity};
 use crate::plan::{Compiled, Runner};
 
@@ -151,6 +151,9 @@ impl Instance {
     /// The error for a trace that failed. Its message may show nodes, so the same failure on known
     /// values is better, if it can be had.
     fn always_fails(&self, point: &[f64], terms: Terms, fault: &Fault) -> Error {
+        if fault.kind() == FaultKind::Limit {
+            return self.error(fault).fatal();
+        }
         let mut evaluator =
             self.evaluator(Settings { diagnose: true, ..self.density_settings(terms) });
         let again = self.run_model(&mut evaluator, &known(point)).err();

@@ -109,18 +109,26 @@ impl Instance {
         optimise: bool,
     ) -> graph::Result<Instance> {
         evaluator.run(&program.transformed_data)?;
-        let mut width = 0;
-        let mut shape = |declaration: &Declaration| -> graph::Result<Shape> {
+        let (mut width, mut parameter_width) = (0, 0);
+        let mut shape = |declaration: &Declaration, is_parameter: bool| -> graph::Result<Shape> {
             let shape = evaluator.shape(declaration)?;
             let total = shape.count().and_then(|count| element_count(&[width + count]));
             width = total
-                .and_then(|total| names::check_room(total).map(|()| total))
+                .inspect(|&total| {
+                    parameter_width = if is_parameter { total } else { parameter_width }
+                })
+                .and_then(|total| names::check_room(total, parameter_width).map(|()| total))
                 .map_err(|fault| fault.within(&declaration.name).at(declaration.span))?;
             Ok(shape)
         };
-        let parameters: Vec<Shape> =
-            program.parameters.iter().map(&mut shape).collect::<graph::Result<_>>()?;
-        let mut shapes = |block| declarations(block).map(&mut shape).collect::<graph::Result<_>>();
+        let parameters: Vec<Shape> = program
+            .parameters
+            .iter()
+            .map(|each| shape(each, true))
+            .collect::<graph::Result<_>>()?;
+        let mut shapes = |block| {
+            declarations(block).map(|each| shape(each, false)).collect::<graph::Result<_>>()
+        };
         let transformed_parameters = shapes(&program.transformed_parameters)?;
         let generated_quantities = shapes(&program.generated_quantities)?;
         let free = program.parameters.iter().zip(&parameters).map(|(declaration, shape)| {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::eval::{Shape, first_fastest};
 use crate::graph::{Fault, Result};
 use crate::ir::Declaration;
+use crate::memory;
 use crate::value::{Dims, Form, Scalar};
 
 /// One number of an output row.
@@ -15,17 +16,16 @@ pub struct Column {
 }
 
 /// About what a column costs: its name, and its place in the rows being written.
-const BYTES_PER_COLUMN: usize = 100;
+const BYTES_PER_COLUMN: usize = 200;
+/// About what a sampler's vectors add for a parameter.
+const BYTES_PER_PARAMETER: usize = 250;
 
-/// A fault unless there is memory for this many columns.
-pub(super) fn check_room(columns: usize) -> Result<()> {
-    // An allocation that nothing sees may be optimised away.
-    let mut room = Vec::<u8>::new();
-    let reserved = room.try_reserve_exact(columns * BYTES_PER_COLUMN);
-    std::hint::black_box(room);
-    reserved.map_err(|_| {
-        Fault::fatal(format!("there is not enough memory for {columns} columns of output"))
-    })
+/// A fault unless there is memory for this many columns, of which some are `parameters`.
+pub(super) fn check_room(columns: usize, parameters: usize) -> Result<()> {
+    if memory::has_room(columns * BYTES_PER_COLUMN + parameters * BYTES_PER_PARAMETER) {
+        return Ok(());
+    }
+    Err(Fault::fatal(format!("there is not enough memory for {columns} columns of output")))
 }
 
 pub(super) fn columns<'a>(

@@ -137,7 +137,7 @@ impl OutputTape {
         let options =
             Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
         Some(OutputTape {
-            tape: Arc::new(plan(graph, options)),
+            tape: Arc::new(plan(graph, options).ok()?),
             waves,
             complete: with_generated || instance.program.generated_quantities.is_empty(),
             width: instance.width - if with_generated { 0 } else { instance.generated_width() },

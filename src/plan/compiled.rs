@@ -54,7 +54,7 @@ impl Compiled {
     ) -> Result<Arc<Compiled>> {
         let graph = graph::record(point, &*function)?;
         let (prints, is_guarded) = (graph.prints, !graph.flags[Flag::Guard as usize].is_empty());
-        let first = Variant { tape: Arc::new(plan(graph, options)), prints };
+        let first = Variant { tape: Arc::new(plan(graph, options)?), prints };
         Ok(Arc::new(Compiled { function, options, first, is_guarded }))
     }
 
@@ -178,7 +178,7 @@ impl Runner {
             let prints = graph.prints;
             self.variants.truncate(self.most_variants - 1);
             self.variants.push(Variant {
-                tape: Workspace::new(Arc::new(plan(graph, self.compiled.options))),
+                tape: Workspace::new(Arc::new(plan(graph, self.compiled.options)?)),
                 prints,
             });
             tried = self.variants.len() - 1;

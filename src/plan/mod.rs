@@ -32,12 +32,16 @@ use partition::{Part, Partition};
 use range::Range;
 use weights::WeightedSum;
 
-use crate::graph::{Graph, Real, Store, suspended};
+use crate::graph::{Fault, FaultKind, Graph, Real, Result, Store, suspended};
+use crate::memory;
 use crate::tape::{Slot, Stage, Tape};
 
 /// The largest parameter, in size, that a model's tape is planned for. With it, a product of a
 /// few parameters is known to be finite, so that a zero times it is zero.
 pub const LARGEST_INPUT: f64 = 1e100;
+
+/// About what a node takes while its stage is planned.
+const BYTES_PER_NODE: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -54,7 +58,8 @@ impl Default for Options {
     }
 }
 
-pub fn plan(graph: Graph, options: Options) -> Tape {
+/// It is an error only if memory runs out.
+pub fn plan(graph: Graph, options: Options) -> Result<Tape> {
     let Graph { mut nodes, results, flags, .. } = graph;
     let mut target = WeightedSum::of(results.target);
     if options.optimise {
@@ -76,6 +81,10 @@ pub fn plan(graph: Graph, options: Options) -> Tape {
     };
     let (mut shared, mut tiles) = (Vec::new(), Vec::new());
     while let Some(part) = partition.next(&mut nodes) {
+        if !memory::claim(part.nodes.len() * BYTES_PER_NODE) {
+            let message = "the model is too large: there is not enough memory to compile it";
+            return Err(Fault::new(FaultKind::Limit, message));
+        }
         let first_free = planner.free.slot;
         let stage = planner.stage(&nodes, &part);
         if part.is_tile {
@@ -88,7 +97,7 @@ pub fn plan(graph: Graph, options: Options) -> Tape {
         _ => shared[0].zeroed.push(0..inputs as Slot),
     }
     let outputs = results.outputs.iter().map(|&output| planner.slot_of(&nodes, output)).collect();
-    Tape::new(inputs, shared, tiles, outputs)
+    Ok(Tape::new(inputs, shared, tiles, outputs))
 }
 
 /// What the next stage may take.

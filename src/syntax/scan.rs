@@ -3,11 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::sources::{File, Piece};
+use rustc_hash::FxHashMap;
+
+use super::sources::{File, LARGEST_PROGRAM, Piece};
 use super::{DEEPEST_NESTING, Diagnostic, Sources, Span};
 
 const MOST_INCLUDES: usize = 10_000;
-const LARGEST_PROGRAM: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Scanned {
@@ -18,8 +19,10 @@ pub struct Scanned {
 
 pub fn scan(sources: &mut Sources) -> Result<Scanned, Diagnostic> {
     sources.pieces.clear();
-    let mut scanner =
-        Scanner { sources, scanned: Scanned::default(), open: Vec::new(), last_file: 0 };
+    let identity = |(index, file): (usize, &File)| Some((file.identity()?, index));
+    let by_identity = sources.files.iter().enumerate().filter_map(identity).collect();
+    let scanned = Scanned::default();
+    let mut scanner = Scanner { sources, scanned, open: Vec::new(), last_file: 0, by_identity };
     scanner.file(0)?;
     check_nesting(&scanner.scanned.text)?;
     Ok(scanner.scanned)
@@ -32,6 +35,8 @@ struct Scanner<'a> {
     open: Vec<usize>,
     /// Files are numbered as they are first met, so those up to this one have been.
     last_file: usize,
+    /// The files on disk, by their canonical paths.
+    by_identity: FxHashMap<PathBuf, usize>,
 }
 
 impl Scanner<'_> {
@@ -146,15 +151,11 @@ impl Scanner<'_> {
     /// The position of an included file among the sources, to which a new one is added.
     fn load(&mut self, name: &str, span: Span) -> Result<usize, Diagnostic> {
         let path = self.find(name, span)?;
-        let identity = path.canonicalize().ok();
-        let is_same = |file: &File| {
-            identity.is_some()
-                && file.path.as_ref().and_then(|path| path.canonicalize().ok()) == identity
-        };
-        if let Some(file) = self.sources.files.iter().position(is_same) {
+        if let Some(&file) = path.canonicalize().ok().and_then(|path| self.by_identity.get(&path)) {
             return Ok(file);
         }
         let file = File::read(&path).map_err(|message| Diagnostic::error(span, message))?;
+        self.by_identity.extend(file.identity().map(|path| (path, self.sources.files.len())));
         self.sources.files.push(file);
         Ok(self.sources.files.len() - 1)
     }

@@ -1,7 +1,11 @@
 //! A program's files, and the map from a span back to a file, line and column.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+/// The most bytes in a program, with its includes.
+pub(super) const LARGEST_PROGRAM: usize = 16 << 20;
 
 /// A range of bytes in the program as the parser sees it, with its includes spliced in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,11 +68,23 @@ impl File {
     /// Bytes that are not UTF-8 are replaced, which is harmless in comments and strings.
     pub fn read(path: &Path) -> Result<File, String> {
         let name = path.display().to_string();
-        let bytes = fs::read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let mut bytes = Vec::new();
+        fs::File::open(path)
+            .and_then(|file| file.take(LARGEST_PROGRAM as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| format!("cannot read {name}: {error}"))?;
+        if bytes.len() > LARGEST_PROGRAM {
+            let most = LARGEST_PROGRAM >> 20;
+            return Err(format!("cannot read {name}: a program is at most {most} MB"));
+        }
         if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
             return Err(format!("cannot read {name}: it is saved as UTF-16; save it as UTF-8"));
         }
         Ok(File::new(&name, Some(path), &String::from_utf8_lossy(&bytes)))
+    }
+
+    /// What is the same for all the names of one file.
+    pub fn identity(&self) -> Option<PathBuf> {
+        self.path.as_ref()?.canonicalize().ok()
     }
 }
 

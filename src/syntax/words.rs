@@ -30,6 +30,10 @@ pub fn is_newly_reserved(word: &str) -> bool {
 
 /// The first of the closest candidates, if it is close enough to be a slip of the fingers.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing takes time in proportion to the square of the length.
+    if word.len() > 100 {
+        return None;
+    }
     let lowered = word.to_lowercase();
     let allowed = (word.len() / 3).min(3);
     candidates

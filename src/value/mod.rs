@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use bindings::{Bindings, Datum};
 pub use complex::Complex;
 pub use index::Pick;
-pub use tensor::{Dims, MOST_ELEMENTS, Tensor, element_count};
+pub use tensor::{Dims, MOST_ELEMENTS, Tensor, claim_elements, element_count};
 pub use types::{Form, Scalar, Type};
 
 pub use crate::graph::Real;

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Form, Real, Scalar, Value};
 use crate::graph::{Fault, Result};
+use crate::memory;
 
 pub type Dims = SmallVec<[usize; 3]>;
 
@@ -31,12 +32,27 @@ impl Scalar {
 
 /// The product of `dims`. Call it before allocating a container whose size the user chose.
 pub fn element_count(dims: &[usize]) -> Result<usize> {
-    match dims.iter().fold(1, |count: usize, &dim| count.saturating_mul(dim)) {
-        count @ ..=MOST_ELEMENTS => Ok(count),
-        _ => Err(Fault::fatal(format!(
+    // Empty elements count, as some code visits each.
+    let outer = dims.iter().take_while(|&&dim| dim != 0);
+    let count = outer.fold(1, |count: usize, &dim| count.saturating_mul(dim));
+    if count > MOST_ELEMENTS {
+        return Err(Fault::fatal(format!(
             "a container of size {dims:?} is over the limit of {MOST_ELEMENTS} elements"
-        ))),
+        )));
     }
+    let count = if dims.contains(&0) { 0 } else { count };
+    claim_elements(count, size_of::<Real>()).map(|()| count)
+}
+
+/// A fault unless there is memory for `count` more elements of this many bytes.
+#[inline]
+pub fn claim_elements(count: usize, bytes_each: usize) -> Result<()> {
+    if memory::claim(count.saturating_mul(bytes_each)) { Ok(()) } else { Err(no_room(count)) }
+}
+
+#[cold]
+fn no_room(count: usize) -> Fault {
+    Fault::fatal(format!("there is not enough memory left for containers of {count} elements"))
 }
 
 impl Tensor {

@@ -38,7 +38,7 @@ fn occupancy(sites: usize) -> Model {
 
 fn tape(model: &Model) -> Tape {
     with_large_stack(|| {
-        plan(model.graph(&vec![0.1; model.dimension()]).unwrap(), Options::default())
+        plan(model.graph(&vec![0.1; model.dimension()]).unwrap(), Options::default()).unwrap()
     })
 }
 

@@ -85,7 +85,9 @@ fn compare(optimised: &Model, plain: &Model, seed: u64) -> Result<(), String> {
         }
         for largest_whole_graph in [Options::default().largest_whole_graph, 1024, 64] {
             let graph = optimised.graph(&point).map_err(|error| error.to_string())?;
-            let tape = Arc::new(plan(graph, Options { largest_whole_graph, ..Options::default() }));
+            let tape = Arc::new(
+                plan(graph, Options { largest_whole_graph, ..Options::default() }).unwrap(),
+            );
             for level in levels() {
                 let (mut workspace, mut gradient) =
                     (Workspace::with_level(tape.clone(), level), point.clone());

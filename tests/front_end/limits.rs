@@ -2,13 +2,21 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use stannic::syntax::{DEEPEST_NESTING, MOST_OPERATORS};
+use stannic::check::format;
+use stannic::syntax::format::{Options, lay_out};
+use stannic::syntax::{DEEPEST_NESTING, MOST_OPERATORS, Sources, parse};
 
 use crate::try_compile;
 
-/// Compiles and prints on a quarter of the stack that the binary has.
+/// Compiles, prints and lays out on a quarter of the stack that the binary has.
 fn on_a_large_stack(text: String) -> Result<String, String> {
-    let work = move || try_compile(&text).map(|compiled| compiled.program.to_string());
+    let work = move || {
+        let printed = try_compile(&text)?.program.to_string();
+        let mut sources = Sources::from_text("test.stan", &text);
+        let laid_out = lay_out(&parse(&mut sources).unwrap(), &sources, &Options::default());
+        assert!(laid_out.len() < 500 * text.len());
+        Ok(printed)
+    };
     std::thread::Builder::new().stack_size(64 << 20).spawn(work).unwrap().join().unwrap()
 }
 
@@ -31,6 +39,26 @@ fn nesting_is_accepted_up_to_the_limit_and_refused_past_it() {
         compile(limit - 5).unwrap();
         let error = compile(limit * 10).unwrap_err();
         assert!(error.contains(&format!("more than {limit}")) && error.len() < 400, "{error}");
+    }
+}
+
+#[test]
+fn types_and_calls_are_accepted_up_to_their_limits() {
+    type Shape = fn(usize) -> String;
+    let shapes: [(usize, Shape); 4] = [
+        (100, |n| format!("model {{ array[{}1] real x; }}", "1, ".repeat(n - 1))),
+        (100, |n| format!("model {{ print({}1{}); }}", "(".repeat(n), ", 1)".repeat(n))),
+        (1_000, |n| format!("model {{ print(({}1)); }}", "1, ".repeat(n - 1))),
+        (1_000, |n| {
+            let parameters: String = (1..n).map(|k| format!("int a{k}, ")).collect();
+            let arguments = "1, ".repeat(n - 1);
+            format!("functions {{ void f({parameters}int z) {{ }} }} model {{ f({arguments}1); }}")
+        }),
+    ];
+    for (limit, shape) in shapes {
+        on_a_large_stack(shape(limit)).unwrap();
+        let error = on_a_large_stack(shape(limit + 1)).unwrap_err();
+        assert!(error.contains(&format!("more than {limit} ")), "{error}");
     }
 }
 
@@ -65,7 +93,8 @@ fn damaged_programs_are_accepted_or_refused_with_a_line() {
             }
         }
         let text = damaged.join(" ");
-        if let Err(error) = try_compile(&text) {
+        let options = Options::default().canonical();
+        if let Err(error) = format(Sources::from_text("test.stan", &text), &options) {
             assert!(error.contains("test.stan:") && !error.contains("bug"), "{text}\n{error}");
         }
     }

@@ -21,6 +21,7 @@ pub mod variational;
 
 pub use config::{Config, stan_version};
 pub use config_file::save_beside as save_config_beside;
+pub use parse::parse;
 
 use super::load::{Build, Loaded};
 use super::{Result, console};

@@ -149,7 +149,7 @@ impl<S: Solver> Block for Solve<S> {
         state.is_solved = is_reached[0] != 0.0 && self.run(input, solution, state).is_ok();
         status.fill(0.0);
         if !state.is_solved {
-            let is_fatal = state.system.fault().is_some_and(|f| f.kind() == FaultKind::Fatal);
+            let is_fatal = state.system.fault().is_some_and(|f| f.kind() != FaultKind::Reject);
             status[usize::from(is_fatal)] = 1.0;
             solution.fill(f64::NAN);
         }

@@ -284,10 +284,12 @@ impl Instance {
         let (template, fault) = (&self.function.template, self.fault.take());
         let point: Vec<Real> = self.point.iter().map(|&x| Real::new(x)).collect();
         let rerun = || graph::suspended(|| template.trace(&point, |_, _, _| {})).err();
-        fault.filter(|fault| fault.kind() == FaultKind::Fatal).or_else(rerun).unwrap_or_else(|| {
-            let name = template.callback.name();
-            Fault::reject(format!("`{name}` rejects a point that the solver tried"))
-        })
+        fault.filter(|fault| fault.kind() != FaultKind::Reject).or_else(rerun).unwrap_or_else(
+            || {
+                let name = template.callback.name();
+                Fault::reject(format!("`{name}` rejects a point that the solver tried"))
+            },
+        )
     }
 
     #[cold]

@@ -98,7 +98,11 @@ impl Operator {
             Operator::Or => return Ok(a.equals(0.0).and(b.equals(0.0)).negated()),
             Operator::Not => return Ok(a.equals(0.0)),
         };
-        if integer { within_32_bits(result) } else { Ok(result) }
+        if integer {
+            within_32_bits(result).map_err(|fault| explained(fault, a, b))
+        } else {
+            Ok(result)
+        }
     }
 
     #[inline(always)]
@@ -131,6 +135,16 @@ pub(super) fn within_32_bits(n: Real) -> Result<Real> {
 #[cold]
 fn overflow(n: f64) -> Fault {
     Fault::fatal(format!("the result, {n}, is too large for an int, which has 32 bits"))
+}
+
+/// An operand at the bottom of the range has most likely come from an `int` that was never set.
+#[cold]
+fn explained(fault: Fault, a: Real, b: Real) -> Fault {
+    let is_near_unset = |n: Real| n.known().is_some_and(|n| n < f64::from(i32::MIN + (1 << 20)));
+    if !is_near_unset(a) && !is_near_unset(b) {
+        return fault;
+    }
+    Fault::fatal(format!("{fault}; was an int used before it was set? It then holds {}", i32::MIN))
 }
 
 /// Rounds towards zero, as in C++.
