@@ -23,6 +23,9 @@ impl Header {
         let mut header = Self { file: lines.name.clone(), ..Self::default() };
         let mut groups: Vec<(usize, String)> = Vec::new();
         while lines.advance()? {
+            if lines.number == 1 && lines.text().contains(&b'\r') && !lines.is_terminated() {
+                return Err(lines.fault("the lines end in CR alone; save them with LF or CRLF"));
+            }
             let Some(comment) = lines.comment() else {
                 header.columns = columns(lines.text()).map_err(|fault| lines.fault(&fault))?;
                 return Ok(header);
@@ -109,6 +112,15 @@ impl Header {
         let saved = matches!(self.setting("save_warmup"), Some("1" | "true"));
         let iterations = self.warmup_iterations().filter(|_| saved && !self.is_fixed_param());
         iterations.unwrap_or(0).div_ceil(self.thin())
+    }
+
+    /// Whether the run was to go on after so many draws, if no times have come yet.
+    pub(super) fn is_short(&self, draws: usize) -> bool {
+        let ends_with_times = match self.setting("method") {
+            Some("generate_quantities") => self.count(&["stan_version_minor"]) >= Some(39),
+            method => method == Some("pathfinder"),
+        };
+        self.planned_draws().map_or(ends_with_times, |due| draws < due)
     }
 
     /// The number of draws in a whole file, where the settings fix it.

@@ -121,7 +121,7 @@ impl<R: BufRead> Reader<R> {
         // Rows that come before the draws, until a comment marks the end of warmup.
         let mut leading = header.saved_warmup() + usize::from(has_mean);
         while lines.advance()? {
-            if let Some(comment) = lines.comment() {
+            if let Some(comment) = lines.comment().filter(|comment| !is_failed_cell(comment)) {
                 if ends_warmup(&comment) && draws.warmup.is_empty() {
                     (draws.warmup, leading) = (draws.take_rows(draws.count), 0);
                 }
@@ -134,8 +134,7 @@ impl<R: BufRead> Reader<R> {
             draws.values.resize(start + kept.len(), 0.0);
             let parsed = parser.parse(lines.text(), &mut draws.values[start..]);
             // Without its line break a row may lack digits too, so it counts only as the last due.
-            let more_are_due =
-                || header.planned_draws().is_some_and(|due| draws.count + 1 < leading + due);
+            let more_are_due = || header.is_short((draws.count + 1).saturating_sub(leading));
             if !lines.is_terminated() && (parsed.is_err() || more_are_due()) {
                 draws.values.truncate(start);
                 draws.cut_short = true;
@@ -149,8 +148,7 @@ impl<R: BufRead> Reader<R> {
         } else if leading > 0 {
             draws.warmup = draws.take_rows(leading);
         }
-        let is_short = header.planned_draws().is_some_and(|due| draws.count < due);
-        draws.cut_short |= is_short && draws.times.is_empty();
+        draws.cut_short |= draws.times.is_empty() && header.is_short(draws.count);
         Ok(Draws { header, ..draws })
     }
 }
@@ -158,6 +156,12 @@ impl<R: BufRead> Reader<R> {
 fn ends_warmup(comment: &str) -> bool {
     // The second form is that of Stan 1.
     comment.trim_start() == "Adaptation terminated" || comment.ends_with(") adaptation finished")
+}
+
+/// Whether a line only looks like a comment: a spreadsheet saves `-inf` as `#NAME?`.
+fn is_failed_cell(comment: &str) -> bool {
+    let cell = comment.split(',').next().unwrap_or_default();
+    matches!(cell, "NAME?" | "N/A" | "NUM!" | "VALUE!" | "REF!" | "DIV/0!")
 }
 
 /// The lines of a file that hold anything.
@@ -181,20 +185,22 @@ impl<R: BufRead> Lines<R> {
             {
                 return Ok(false);
             }
-            if !self.text().iter().all(|&byte| byte == b',') {
+            if !self.text().is_empty() {
                 return Ok(true);
             }
         }
     }
 
+    /// The line, without the commas with which a spreadsheet pads it.
     fn text(&self) -> &[u8] {
-        self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes).trim_ascii()
+        let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        let last = text.iter().rposition(|&byte| byte != b',' && !byte.is_ascii_whitespace());
+        last.map_or(&[], |last| text[..=last].trim_ascii_start())
     }
 
-    /// What follows the `#`, without the commas with which a spreadsheet pads a line.
+    /// What follows the `#`.
     fn comment(&self) -> Option<String> {
-        let text = String::from_utf8_lossy(self.text().strip_prefix(b"#")?);
-        Some(text.trim_end_matches(',').trim_end().into())
+        Some(String::from_utf8_lossy(self.text().strip_prefix(b"#")?).into())
     }
 
     fn is_terminated(&self) -> bool {

@@ -70,7 +70,7 @@ fn number(text: &[u8]) -> Option<(f64, Option<&[u8]>)> {
     }
     let (field, rest) = split_field(text);
     let field = match field.trim_ascii() {
-        [b'"', quoted @ .., b'"'] => quoted,
+        [b'"', quoted @ .., b'"'] => quoted.trim_ascii(),
         bare => bare,
     };
     // R writes the first, and C++ on Windows the others.

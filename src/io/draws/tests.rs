@@ -49,6 +49,7 @@ fn a_chain_is_read_into_its_parts_however_it_was_saved() {
         format!("\u{feff}{}", CHAIN.replace('\n', "\r\n")),
         CHAIN.replace('\n', " \n\n"),
         CHAIN.replace("m.1.1", "\"m[1,1]\"").replace(",30,", ", \"30\" , "),
+        CHAIN.replace('\n', ",,\n"),
         CHAIN.trim_end().into(),
     ] {
         assert_eq!(parse(&text).unwrap(), draws);
@@ -71,7 +72,7 @@ fn other_methods_and_writers_are_told_apart() {
     assert_eq!(variational.mean, Some(vec![0.0, 0.0, 0.0, 1.0]));
     assert_eq!((variational.values, variational.cut_short), (vec![0.0, -1.0, -2.0, 3.0], false));
     let pathfinder = parse("# method = pathfinder\nlp_approx__,lp__,x\n-1, -2, 3\n").unwrap();
-    assert_eq!(pathfinder.values, [-1.0, -2.0, 3.0]);
+    assert_eq!((pathfinder.values, pathfinder.cut_short), (vec![-1.0, -2.0, 3.0], true));
     let rstan = parse("# iter=3\n# warmup=1\n# save_warmup=1\nlp__,x\n1,2\n3,NA\n").unwrap();
     assert!(rstan.warmup == [1.0, 2.0] && rstan.values[1].is_nan() && rstan.cut_short);
     let fixed = "# num_warmup = 5\n# save_warmup = 1\n# algorithm = fixed_param\nlp__,x\n0,1\n";
@@ -82,7 +83,9 @@ fn other_methods_and_writers_are_told_apart() {
 fn faults_name_the_line_and_the_column() {
     for (from, to, expected) in [
         (",30,", ",3o,", "f.csv:19: column 2 (`m.1.1`) is `3o`, but must be a number"),
-        (",2.5", ",", "f.csv:19: column 3 (`y`) is empty"),
+        (",30,", ",,", "f.csv:19: column 2 (`m.1.1`) is empty"),
+        ("-3,", "#NAME?,", "f.csv:19: column 1 (`lp__`) is `#NAME?`"),
+        ("\n", "\r", "f.csv:1: the lines end in CR alone"),
         (",2.5", "", "f.csv:19: the row ends before column 3 (`y`)"),
         (",2.5", ",2,5", "f.csv:19: the row goes on after column 3"),
         (",y", ",lp__", "f.csv:12: column 3 is headed `lp__`, as an earlier one is"),

@@ -35,7 +35,11 @@ pub(super) fn document(scanner: Scanner<impl Read>) -> Scanned<Bindings> {
         let name = parser.name("a variable, as in R's `N <- 3` or JSON's {\"N\": 3}")?;
         let mut vector = Vector::default();
         within(&name, parser.arrow().and_then(|()| parser.value(&mut vector)))?;
-        bind(&mut bindings, name, vector.finish(), line);
+        // Appending to a dump repeats names, which leaves no doubt if it repeats their values too.
+        let datum = vector.finish();
+        if bindings.get(&name) != Some(&datum) {
+            bind(&mut bindings, name, datum, line);
+        }
     }
     Ok(bindings)
 }

@@ -21,7 +21,7 @@ fn from_json(value: &str) -> Datum {
 #[test]
 fn values_are_those_of_their_json() {
     for (r, json) in [
-        ("3L", "3"),
+        ("3L\nx <- 3", "3"),
         ("c(1e+05, -.5, - 2, 4., TRUE, 0x1.8p+1, -0x1p-1)", "[1e5, -0.5, -2, 4, 1, 3, -0.5]"),
         ("c(Inf, -Inf, NaN, -infinity)", "[Inf, -Inf, NaN, -Inf]"),
         ("c(-1:1, 3 : 2, -2:-3, 7L:7L)", "[-1, 0, 1, 3, 2, -2, -3, 7]"),
