@@ -19,5 +19,3 @@ pub use overview::{Overview, Row};
 pub use summary::{Summary, summarise};
 pub use table::{Rows, align, brief, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};
-
-pub type Report = Overview;

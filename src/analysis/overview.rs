@@ -55,10 +55,6 @@ impl Overview {
         }
     }
 
-    pub fn selects(selection: &str, column: &str) -> bool {
-        super::selects(selection, column)
-    }
-
     /// `lp__` and the model's columns.
     pub fn posterior(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(|row| !is_internal(&row.name))

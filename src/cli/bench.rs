@@ -16,7 +16,7 @@ const SEED: u64 = 1;
 pub struct Arguments {
     #[command(flatten)]
     build: Build,
-    /// The data, as JSON
+    /// The data, as JSON or an R dump
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// Unconstrained points, as {"params_r": [[...], ...]} [default: four random ones]

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::load::{self, Loaded};
 use super::{Result, console};
+use crate::io::data;
 use crate::io::draws::{self, Draws, Reader};
-use crate::io::json;
 use crate::model::restore::{self, Layout};
 use crate::model::{self, Model};
 use crate::value::Bindings;
@@ -91,7 +91,7 @@ fn within(context: &str, error: &model::Error) -> String {
 /// The point of a file that gives every parameter a value.
 pub fn given_point(model: &Model, path: &Path) -> Result<Vec<f64>> {
     let mut point = vec![0.0; model.dimension()];
-    let values = json::read(path)?;
+    let values = data::read(path)?;
     match model.unconstrain(&values, &mut point) {
         Ok(true) => Ok(point),
         Ok(false) => {
@@ -132,7 +132,7 @@ pub fn inits(
             }
             Some(path) => {
                 if !given.contains_key(path) {
-                    given.insert(path, Arc::new(json::read(path)?));
+                    given.insert(path, Arc::new(data::read(path)?));
                     inputs.push(path.into());
                 }
                 Some(given[path].clone())

@@ -21,7 +21,7 @@ pub fn positive(text: &str) -> Result<f64> {
 pub struct Options {
     #[command(flatten)]
     pub build: Build,
-    /// The data, as JSON
+    /// The data, as JSON or an R dump
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// The folder for the results [default: a new one, named MODEL-fit, MODEL-fit-2, ...]

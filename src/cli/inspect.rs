@@ -25,7 +25,7 @@ impl Check {
 pub struct Explain {
     #[command(flatten)]
     build: Build,
-    /// The data, as JSON; the graph and the tape depend on it
+    /// The data, as JSON or an R dump; the graph and the tape depend on it
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// The stage to print

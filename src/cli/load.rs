@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Result, console};
 use crate::check::{self, Compiled};
-use crate::io::{self, json};
+use crate::io;
 use crate::model::{self, Model};
 use crate::syntax::Sources;
 use crate::value::Datum;
@@ -94,7 +94,7 @@ impl Build {
         let program = self.program.compile()?.program;
         let mut inputs = self.program.files(&program.sources);
         inputs.extend(data.map(Path::to_path_buf));
-        let bindings = data.map(json::read).transpose()?.unwrap_or_default();
+        let bindings = data.map(io::data::read).transpose()?.unwrap_or_default();
         let options = model::Options { seed, optimise: !self.no_optimise };
         let model = Model::new(program, bindings, options)
             .map_err(|error| in_file(data.unwrap_or("no data file was given".as_ref()), &error))?;
@@ -131,7 +131,7 @@ pub fn in_file(path: &Path, error: &model::Error) -> String {
 /// Reads `{"params_r": ...}`, which holds one unconstrained point or a list of them.
 pub fn unconstrained_points(path: &Path, dimension: usize) -> Result<Vec<Vec<f64>>> {
     let fault = |fault: &str| format!("{}: `params_r` {fault}", path.display());
-    let (dims, values) = match json::read(path)?.remove("params_r") {
+    let (dims, values) = match io::data::read(path)?.remove("params_r") {
         Some(Datum::Numbers { dims, values }) => (dims, values),
         Some(Datum::Unusable(reason)) => return Err(fault(&reason)),
         Some(Datum::Tuple(_) | Datum::List(_)) => return Err(fault("must hold only numbers")),

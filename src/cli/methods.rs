@@ -240,7 +240,7 @@ fn perform(
     let (seconds, seed) = (began.elapsed().as_secs_f64(), job.config.seed()?);
     let mut table = match method.as_str() {
         _ if names.is_empty() => String::new(),
-        "optimize" => estimates(&names, &values),
+        "optimize" => estimates(names.iter().map(|name| bracketed(name)).zip(values)),
         _ => summaries(&names, &values),
     };
     if options.variables.is_empty() && names.len() < total {
@@ -254,10 +254,10 @@ fn perform(
     shown
 }
 
-fn estimates(names: &[String], values: &[f64]) -> String {
-    let line = |(name, &value): (&String, &f64)| vec![bracketed(name), figures(value, 6)];
-    let titles = vec![String::new(), "estimate".into()];
-    align(&[titles].into_iter().chain(names.iter().zip(values).map(line)).collect::<Vec<_>>())
+/// The table of an optimum.
+pub(super) fn estimates(rows: impl Iterator<Item = (String, f64)>) -> String {
+    let lines = rows.map(|(name, value)| vec![name, figures(value, 6)]);
+    align(&[vec![String::new(), "estimate".into()]].into_iter().chain(lines).collect::<Vec<_>>())
 }
 
 fn summaries(names: &[String], values: &[f64]) -> String {

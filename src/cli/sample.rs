@@ -13,7 +13,7 @@ use super::folder::Folder;
 use super::load::Loaded;
 use super::progress::{Bar, Bars};
 use super::{Result, console};
-use crate::analysis::{Report, bracketed};
+use crate::analysis::{Overview, select};
 use crate::io::{self, checkpoint::Files};
 use crate::model::fit::{Phase, Settings, State};
 
@@ -102,7 +102,7 @@ impl Arguments {
         let names: Vec<&str> = kept.iter().map(|&index| &*columns[index].name).collect();
         let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
         let seconds = began.elapsed().as_secs_f64();
-        let report = Report::new(&names, &places, &draws, settings.threads);
+        let overview = Overview::new(&names, &places, &draws, settings.threads);
         let shown = console::result(&format!(
             "{} {} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
             self.chains,
@@ -110,7 +110,7 @@ impl Arguments {
             self.draws.div_ceil(self.thin),
             settings.seed,
             folder.path.display(),
-            report.table(&self.common.variables),
+            overview.table(&self.common.variables),
         ));
         if kept.len() < columns.len() {
             console::warning(&format!(
@@ -120,7 +120,7 @@ impl Arguments {
                 columns.len()
             ));
         }
-        report.warnings(self.max_depth).iter().for_each(|warning| console::warning(warning));
+        overview.warnings(self.max_depth).iter().for_each(|warning| console::warning(warning));
         shown
     }
 
@@ -156,13 +156,9 @@ impl Arguments {
     fn columns_to_keep(&self, names: &[&str]) -> Result<Vec<usize>> {
         let mut indices: Vec<usize> = (0..names.len()).collect();
         let mut wanted: Vec<bool> = names.iter().map(|name| name.ends_with("__")).collect();
-        for variable in &self.common.variables {
-            let selected = |&index: &usize| Report::selects(variable, &bracketed(names[index]));
-            let selected: Vec<usize> = indices.iter().copied().filter(selected).collect();
-            if selected.is_empty() {
-                return Err(format!("--variables: the draws have no variable `{variable}`"));
-            }
-            selected.into_iter().for_each(|index| wanted[index] = true);
+        let selected = select(names, &self.common.variables);
+        for index in selected.map_err(|fault| format!("--variables: {fault}"))? {
+            wanted[index] = true;
         }
         let rows = self.chains as usize * self.draws.div_ceil(self.thin) as usize;
         indices.sort_by_key(|&index| !wanted[index]);

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use super::methods::estimates;
 use super::{Result, console};
 use crate::analysis::{self, Overview, Row, Rows, Summary, Transitions, diagnostic};
 use crate::io::draws::{Draws, Fit, Summarised};
@@ -26,7 +27,7 @@ struct Source {
 }
 
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, override_usage = "stannic summary <FIT>... [OPTIONS]")]
 pub struct Summarise {
     #[command(flatten)]
     source: Source,
@@ -37,6 +38,7 @@ pub struct Summarise {
 }
 
 #[derive(clap::Args)]
+#[command(override_usage = "stannic diagnose <FIT>... [OPTIONS]")]
 pub struct Diagnose {
     #[command(flatten)]
     source: Source,
@@ -82,7 +84,7 @@ impl Summarise {
         let rows = if variables.is_empty() { Rows::All } else { Rows::Of(variables) };
         let shown = console::result(&match self.source.csv {
             true => summaries_as_csv(&fit.overview, rows),
-            false => format!("{}\n\n{}", title(&fit), fit.overview.table_of(rows)),
+            false => format!("{}\n\n{}", title(&fit), table(&fit, rows)),
         });
         fit.warnings.iter().for_each(|warning| console::warning(warning));
         shown
@@ -113,10 +115,20 @@ impl Diagnose {
     }
 }
 
+fn table(Summarised { overview, chains, .. }: &Summarised, rows: Rows) -> String {
+    match &chains[..] {
+        [only] if only.header.method() == "optimize" => {
+            estimates(overview.pick(rows).iter().map(|row| (row.name.clone(), row.summary.mean)))
+        }
+        _ => overview.table_of(rows),
+    }
+}
+
 fn title(Summarised { overview, chains, .. }: &Summarised) -> String {
     let (header, draws) = (&chains[0].header, overview.draws_per_chain());
     let what = match (header.method(), chains.len()) {
-        ("optimize", _) => "The optimum".into(),
+        ("optimize", 1) => "The optimum".into(),
+        ("optimize", count) => format!("{count} optima"),
         (method, files) if !overview.is_markov => format!("{} draws by {method}", files * draws),
         (_, 1) => format!("1 chain of {draws} draws"),
         (_, count) => format!("{count} chains of {draws} draws"),
@@ -149,7 +161,10 @@ fn chain_table(fit: &Summarised, exact: bool) -> Vec<Vec<String>> {
     let line = |(index, (file, chain)): (usize, (&Draws, &Transitions))| {
         let count = |count: Option<usize>| count.map_or(f64::NAN, |count| count as f64);
         let max_depth = file.header.max_depth().filter(|_| !chain.depths.is_empty());
-        let step_decimals = (2.0 - chain.mean_step_size.log10().floor()).clamp(0.0, 12.0);
+        let step_decimals = match chain.mean_step_size {
+            0.0 => 0.0,
+            step => (2.0 - step.log10().floor()).clamp(0.0, 12.0),
+        };
         let cells = [
             (chain.count as f64, 0),
             (chain.mean_step_size, step_decimals as usize),

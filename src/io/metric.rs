@@ -125,7 +125,7 @@ pub struct MetricFile {
 
 /// Reads a file that must hold a metric of this dimension. An error starts with the file's name.
 pub fn read(path: &Path, dimension: usize) -> Result<MetricFile, String> {
-    parse(super::json::read(path)?, dimension)
+    parse(super::data::read(path)?, dimension)
         .map_err(|fault| format!("{}: {fault}", path.display()))
 }
 

@@ -1,4 +1,6 @@
-//! File formats: Stan's JSON dialect in, Stan CSV out. `docs/formats.md` describes both.
+//! File formats: data and draws in; draws, metrics and checkpoints out.
+//!
+//! `docs/data.md` and `docs/formats.md` describe them.
 
 pub mod checkpoint;
 pub mod data;

@@ -39,6 +39,14 @@ fn a_fit_read_back_has_the_table_that_sample_printed() {
 }
 
 #[test]
+fn an_optimum_is_shown_as_its_last_row() {
+    let folder = Folder::new();
+    folder.write("o.csv", "# method = optimize\nlp__,m.1\n-9,0\n-1,0.12345678\n");
+    let (table, _) = folder.succeed("summary o.csv");
+    assert_eq!(table, "The optimum\n\n      estimate\nlp__        -1\nm[1]  0.123457\n");
+}
+
+#[test]
 fn variables_and_quantiles_are_chosen() {
     let folder = two_chains();
     let (table, _) =

@@ -114,13 +114,12 @@ impl Header {
         iterations.unwrap_or(0).div_ceil(self.thin())
     }
 
-    /// Whether the run was to go on after so many draws, if no times have come yet.
-    pub(super) fn is_short(&self, draws: usize) -> bool {
-        let ends_with_times = match self.setting("method") {
+    /// Whether a whole file has the elapsed time after its rows.
+    pub(super) fn ends_with_times(&self) -> bool {
+        match self.setting("method") {
             Some("generate_quantities") => self.count(&["stan_version_minor"]) >= Some(39),
-            method => method == Some("pathfinder"),
-        };
-        self.planned_draws().map_or(ends_with_times, |due| draws < due)
+            method => matches!(method, Some("sample" | "pathfinder")),
+        }
     }
 
     /// The number of draws in a whole file, where the settings fix it.

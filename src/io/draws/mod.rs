@@ -133,8 +133,11 @@ impl<R: BufRead> Reader<R> {
                 .map_err(|_| lines.fault("the draws are too many to hold in memory"))?;
             draws.values.resize(start + kept.len(), 0.0);
             let parsed = parser.parse(lines.text(), &mut draws.values[start..]);
-            // Without its line break a row may lack digits too, so it counts only as the last due.
-            let more_are_due = || header.is_short((draws.count + 1).saturating_sub(leading));
+            // Without its line break a row may lack digits too, so it counts only as the last line.
+            let more_are_due = || {
+                header.ends_with_times()
+                    || header.planned_draws().is_some_and(|due| draws.count + 1 < leading + due)
+            };
             if !lines.is_terminated() && (parsed.is_err() || more_are_due()) {
                 draws.values.truncate(start);
                 draws.cut_short = true;
@@ -148,7 +151,8 @@ impl<R: BufRead> Reader<R> {
         } else if leading > 0 {
             draws.warmup = draws.take_rows(leading);
         }
-        draws.cut_short |= draws.times.is_empty() && header.is_short(draws.count);
+        let is_short = header.planned_draws().map(|due| draws.count < due);
+        draws.cut_short |= draws.times.is_empty() && is_short.unwrap_or(header.ends_with_times());
         Ok(Draws { header, ..draws })
     }
 }

@@ -59,7 +59,7 @@ fn a_chain_is_read_into_its_parts_however_it_was_saved() {
 #[test]
 fn a_chain_cut_anywhere_gives_only_true_rows() {
     let whole = parse(CHAIN).unwrap();
-    for end in CHAIN.find("-1,").unwrap()..=CHAIN.find("-5,50,").unwrap() + 6 {
+    for end in CHAIN.find("-1,").unwrap()..=CHAIN.find("\n# \n").unwrap() {
         let draws = parse(&CHAIN[..end]).unwrap();
         assert!(draws.cut_short && draws.count < 3, "{end}");
         assert!(whole.values.starts_with(&draws.values) && whole.warmup.starts_with(&draws.warmup));

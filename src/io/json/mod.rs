@@ -9,7 +9,6 @@ mod tests;
 
 use std::io::Read;
 
-pub use super::data::read;
 use super::data::{DEEPEST, MISSING, bind, complaint, scan, within};
 use super::excerpt;
 use super::scanner::{Scanned, Scanner};
