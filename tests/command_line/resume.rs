@@ -122,6 +122,27 @@ fn a_changed_program_data_or_file_is_refused() {
     assert_eq!(folder.read("m-fit/chain_1.csv"), first_chain);
 }
 
+/// The fixture is marked as of an earlier release. One of its chains has finished, one is in warmup,
+/// and two have yet to start, with a low-rank and a dense metric. It must never be made again.
+#[test]
+fn a_checkpoint_of_the_first_format_resumes() {
+    let folder = Folder::new();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/checkpoint_1");
+    for file in fs::read_dir(fixture).unwrap().flatten() {
+        fs::copy(file.path(), folder.path("").join(file.file_name())).unwrap();
+    }
+    let before = folder.draws("a_1.csv").rows;
+    let (_, stderr) = folder.succeed("resume a.checkpoint --draws 400");
+    assert_mentions(&stderr, &["stannic 0.0.1", "will differ", "warmup begins again"]);
+    assert_eq!(folder.draws("a_1.csv").rows[..5], before);
+    for id in 1..=4 {
+        let draws = folder.draws(&format!("a_{id}.csv"));
+        let (mean, sd) = draws.mean_and_sd("x.2");
+        assert!(draws.rows.len() == 400 && (mean - 3.0).abs() < 3.0 && (sd - 10.0).abs() < 2.5);
+    }
+    assert!(!folder.succeed("resume a.checkpoint").1.contains("will differ"));
+}
+
 #[test]
 fn a_short_run_leaves_no_checkpoint_among_a_clients_files() {
     let folder = Folder::new();

@@ -4,7 +4,7 @@ use super::{Observer, Run};
 use crate::cli::Result;
 use crate::infer::{Fatal, InverseMetric, MetricKind};
 use crate::io::checkpoint::Files;
-use crate::io::{self, CsvWriter, Mark, OutputFile, Precision, interrupt};
+use crate::io::{self, CsvWriter, Mark, OutputFile, interrupt};
 use crate::model::Column;
 use crate::model::fit::{Next, Phase, Settings, Sink, State};
 
@@ -137,8 +137,9 @@ fn scheme(settings: &Settings) -> &'static str {
 /// The timing lines that clients look for, on the console and at the end of a file.
 pub fn elapsed_time(state: &State) -> String {
     let [warmup, sampling] = state.seconds;
-    let [warmup, sampling, total] = [warmup, sampling, warmup + sampling]
-        .map(|seconds| io::format_real((seconds * 1e6).round() / 1e6, Precision::Figures(6)));
+    // rstan misreads a time that has an exponent.
+    let [warmup, sampling, total] =
+        [warmup, sampling, warmup + sampling].map(|seconds| format!("{seconds:.6}"));
     format!(
         "\n Elapsed Time: {warmup} seconds (Warm-up)\n{0:15}{sampling} seconds (Sampling)\n\
          {0:15}{total} seconds (Total)\n",
