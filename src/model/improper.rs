@@ -4,9 +4,13 @@
 //! in the directions that it has travelled, with doubling strides, until the density falls or the
 //! numbers run out. A heavy tail falls in time; a plateau that the chain never reached is not seen.
 
+use std::f64::consts::LN_2;
+use std::ops::Range;
+
 use super::{Density, Error, Model, known};
 use crate::eval::flatten;
 use crate::graph::Fault;
+use crate::ir::{Constraint, Declaration, Element};
 use crate::math::dense::{add_scaled, dot};
 
 /// How many of the coordinates that travelled furthest, and of those with no slope, are tried alone.
@@ -15,12 +19,25 @@ const LONE_COORDINATES: usize = 6;
 /// A parameter whose size is above this, or below its inverse, is at the end of the numbers.
 const EXTREME: f64 = 1e100;
 
-/// A fall in the log density that still counts as level.
+/// The distances at which a parameter on a log scale may get there.
+const LOG_EXTREME: Range<f64> = 1e2..1e4;
+
+/// On a log scale, priors have their bulk within this distance of zero.
+const MIDDLE: f64 = 30.0;
+
+/// Below this log density, rounding would hide a fall.
+const LOWEST: f64 = -1e12;
+
+/// A fall in the log density that still counts as level, and a bend that counts as straight.
 const LEVEL: f64 = 0.01;
+const STRAIGHT: f64 = 1e-6;
 
 /// Rounding may swamp a walk in several coordinates. It counts if it has been level for this many
 /// times the chain's own travel, and for this distance.
 const FAR: (f64, f64) = (1e3, 1e9);
+
+/// The length at which such a direction is refined.
+const LEVER: f64 = 1e5;
 
 /// The relative error allowed in a direction of several coordinates.
 const ROUNDING: f64 = 1e-10;
@@ -48,7 +65,7 @@ impl Model {
         let travel = |from: &[f64]| draw.iter().zip(from).map(|(to, from)| to - from).collect();
         let travels: Vec<Vec<f64>> =
             earlier.into_iter().filter(|point| point.len() == draw.len()).map(travel).collect();
-        let level = probe.at(0.0, draw);
+        let level = Some(probe.at(0.0, draw)).filter(|&level| level > LOWEST)?;
         let order = by_size(travels.first()?);
         let slopeless = order.iter().filter(|&&i| probe.gradient[i] == 0.0).take(LONE_COORDINATES);
         let lone: Vec<usize> =
@@ -62,7 +79,11 @@ impl Model {
         }
         let steps = ((gradients / 20).isqrt() as usize).max(30);
         travels.into_iter().find_map(|travel| {
-            let direction = probe.level_part(travel, steps)?;
+            let rough = probe.level_part(travel, steps)?;
+            // A longer lever finds the same direction more exactly.
+            let lever = (LEVER / norm(&rough)).max(1.0);
+            let exact = probe.level_part(rough.iter().map(|x| x * lever).collect(), steps);
+            let direction = exact.map_or(rough, |exact| exact.iter().map(|x| x / lever).collect());
             probe.is_endless(&direction, level, true).then(|| self.improper_along(&direction))
         })
     }
@@ -86,12 +107,14 @@ impl Model {
         self.at_parameter(&names[first], Fault::fatal(message))
     }
 
-    /// The parameters on their declared scales, as far as they can be had.
+    /// The parameters on their declared scales, as far as they can be had. Simplexes are left out:
+    /// under a sparse but proper prior, their elements are often too small to be held.
     fn constrained(&self, point: &[f64]) -> Vec<f64> {
         let (instance, mut numbers) = (&self.instance, Vec::new());
         let mut evaluator = instance.evaluator(instance.settings());
         if instance.constrain(&mut evaluator, &known(point)).is_ok() {
-            let slots = instance.parameters().map(|(declaration, _)| declaration.slot);
+            let declarations = instance.program.parameters.iter();
+            let slots = declarations.filter(|own| !sums_to_one(own)).map(|own| own.slot);
             slots.for_each(|slot| flatten(evaluator.variable(slot), &mut numbers));
         }
         numbers.iter().map(|number| number.known().unwrap_or(f64::NAN)).collect()
@@ -111,50 +134,63 @@ impl Probe<'_> {
     }
 
     /// Whether the ray from `draw - direction` through the draw, whose log density is `level`, has
-    /// infinite mass.
+    /// infinite mass. A stride of 1 along it is the draw.
     fn is_endless(&mut self, direction: &[f64], level: f64, is_mixed: bool) -> bool {
         let length = norm(direction);
-        // On a log scale, the chain itself may have run to where the numbers end.
-        let may_overflow = |stride: f64| (100.0..1500.0).contains(&(stride * length));
-        let onward = self.at(1.0, direction);
-        if length == 0.0 || onward < level - 2.0 && onward.is_finite() && !is_mixed {
+        if length == 0.0 {
             return false;
         }
-        if !onward.is_finite() && !may_overflow(2.0) && length < EXTREME {
-            return false;
-        }
-        let (mut stride, mut first, mut is_level) = (1.0, level, true);
-        if !onward.is_finite() {
-            (stride, first) = (0.125, self.at(-0.875, direction));
-        }
-        let first_stride = stride;
+        let (mut stride, mut highest, mut most_mass, mut is_level) = (1.0, level, level, true);
         loop {
             stride *= 2.0;
-            let (fall, distance) = (first - self.at(stride - 1.0, direction), stride * length);
+            let (mut height, distance) = (self.at(stride - 1.0, direction), stride * length);
             let terms = self.gradient.iter().zip(&self.point).map(|(g, x)| (g * x).abs());
             let rounding = if is_mixed { ROUNDING * terms.sum::<f64>() } else { 0.0 };
-            let fall = fall - rounding;
-            // The mass within a stride is about the density times the stride.
-            let keeps_mass = fall.is_finite() && fall < 1.0 + (stride / first_stride).ln();
-            if fall.is_finite() && !keeps_mass {
-                return false;
-            }
-            is_level &= !fall.is_finite() || fall < LEVEL;
-            if is_level && keeps_mass && rounding > 1.0 && stride >= FAR.0 && distance >= FAR.1 {
-                return true;
-            }
-            if stride >= 2.0 || !keeps_mass {
-                if distance > EXTREME {
-                    return first.is_finite();
+            if height.is_finite() && rounding.is_finite() {
+                // The mass within a stride is about the density times the stride.
+                (highest, most_mass) = (highest.max(height), most_mass.max(height + stride.ln()));
+                height += rounding;
+                is_level &= height > highest - LEVEL;
+                if height + stride.ln() < most_mass - 1.0 {
+                    return false;
                 }
-                if may_overflow(stride) && self.is_extreme(direction) {
-                    return first.is_finite() && is_level;
+                let is_swamped = rounding > 1.0 && stride >= FAR.0 && distance >= FAR.1;
+                if distance > EXTREME || is_level && is_swamped {
+                    return true;
                 }
+            } else if distance > EXTREME {
+                // The chain itself has run to where the numbers end.
+                let [inner, outer] =
+                    [0.25, 0.5].map(|part| self.at(part * stride - 1.0, direction));
+                return outer + LN_2 > inner - STRAIGHT;
             }
-            if !keeps_mass {
+            // On a log scale, the numbers end much sooner.
+            if LOG_EXTREME.contains(&distance)
+                && self.is_far_out(direction)
+                && self.is_extreme(direction)
+            {
+                let last = if height.is_finite() { stride } else { stride / 2.0 };
+                return is_level && self.is_straight(direction, last);
+            }
+            if !(height.is_finite() && rounding.is_finite()) {
                 return false;
             }
         }
+    }
+
+    /// Whether every coordinate that moves has left the middle behind, where it might meet a fall.
+    fn is_far_out(&self, direction: &[f64]) -> bool {
+        let least = 1e-6 * norm(direction);
+        let mut moving = direction.iter().zip(&self.point).filter(|(step, _)| step.abs() > least);
+        moving.all(|(step, place)| place * step.signum() > MIDDLE)
+    }
+
+    /// Whether the log density neither falls nor bends down, in the approach to this stride.
+    fn is_straight(&mut self, direction: &[f64], stride: f64) -> bool {
+        let [first, second, third] =
+            [0.5, 0.75, 1.0].map(|part| self.at(part * stride - 1.0, direction));
+        let (rise, next_rise) = (second - first, third - second);
+        rise.is_finite() && rise > -STRAIGHT && next_rise > rise * (1.0 - STRAIGHT) - STRAIGHT
     }
 
     /// Whether a parameter has reached the end of the numbers, which it had not at the ray's start.
@@ -171,8 +207,10 @@ impl Probe<'_> {
     /// Such a part is at right angles to every gradient. So the gradient at the end of the
     /// direction is taken out of it, again and again, until the gradients bring nothing new.
     fn level_part(&mut self, mut direction: Vec<f64>, most_steps: usize) -> Option<Vec<f64>> {
-        let (least, mut basis) = (0.02 * norm(&direction), Vec::<Vec<f64>>::new());
-        for step in 0..most_steps {
+        // With few coordinates the search can be taken to its end.
+        let share = if direction.len() < most_steps { 1e-6 } else { 0.02 };
+        let (least, mut basis) = (share * norm(&direction), Vec::<Vec<f64>>::new());
+        for step in 0..=most_steps {
             let tries = if step == 0 { [0.0; 3] } else { [1.0, -0.5, 0.01] };
             tries.into_iter().find(|&times| self.at(times, &direction).is_finite())?;
             let (mut new, size) = (self.gradient.clone(), norm(&self.gradient));
@@ -196,6 +234,12 @@ impl Probe<'_> {
         }
         None
     }
+}
+
+fn sums_to_one(declaration: &Declaration) -> bool {
+    use Constraint::{ColumnStochastic, RowStochastic, Simplex};
+    matches!(&declaration.sized.element, Element::Numeric { constraint, .. }
+        if matches!(**constraint, Simplex | ColumnStochastic | RowStochastic))
 }
 
 fn norm(vector: &[f64]) -> f64 {

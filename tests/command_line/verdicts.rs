@@ -35,6 +35,7 @@ fn an_improper_posterior_is_an_error() {
         ("real a; real b; real<lower=0> s;", "x ~ normal(a + 0.3 * b, s); s ~ exponential(1);"),
         ("real a; vector[2] b;", "x ~ normal(a + b[1] * group + b[2] * (1 - group), 1);"),
         ("real a; real b;", "a ~ std_normal(); target += b;"),
+        ("real<lower=0> a; real b;", "x ~ normal(a * b, 1); b ~ std_normal(); target += -log(a);"),
         ("real a; real b;", "a ~ std_normal(); target += -0.4 * log1p(b^2);"),
         ("real<lower=0> a; real<lower=0> b;", "x ~ normal(0, a * b); a * b ~ lognormal(0, 1);"),
     ] {
@@ -70,6 +71,10 @@ fn wide_and_heavy_tailed_posteriors_are_not_taken_for_improper() {
         ("real a; real<lower=0> b;", "a ~ uniform(-1e6, 1e6); b ~ uniform(0, 1e6);"),
         ("real a; real b;", "x ~ normal(a + b, 1); [a, b] ~ normal(0, 1e6);"),
         ("real a; real b;", "split ~ bernoulli_logit(a + b * x); [a, b] ~ cauchy(0, 2.5);"),
+        ("simplex[5] a;", "a ~ dirichlet(rep_vector(0.001, 5));"),
+        ("real<lower=0> a; real b;", "a ~ gamma(0.003, 1); b ~ normal(log(a), 1);"),
+        ("real<lower=0> a; real b;", "a ~ std_normal(); b ~ cauchy(0, 1); target += -1e130 / a;"),
+        ("vector<lower=0>[5] a;", "a ~ gamma(0.001, 0.001);"),
         ("ordered[2] a;", "a ~ normal(0, 1e4);"),
     ] {
         let folder = program(parameters, model);

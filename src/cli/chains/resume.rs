@@ -93,6 +93,9 @@ impl Arguments {
         chains.iter_mut().zip(marks).try_for_each(|(chain, marks)| chain.sink.resume(marks))?;
         run.sample(chains, profile_file)?;
 
+        if settings.draws == 0 {
+            return Ok(());
+        }
         summary::briefly(files.into_iter().map(|files| files.draws).collect())
     }
 }

@@ -37,7 +37,8 @@ pub(super) fn run<S: Sink>(
     let (counted, warmup) = (Instant::now(), settings.warmup_iterations());
     let mut density = model.density(true)?;
     density.set_threads(threads);
-    let mut density = Watched { density, gradients: 0, rejections: 0, first: Vec::new() };
+    let mut density =
+        Watched { density, gradients: 0, rejections: 0, first: Vec::new(), has_failed: false };
     let mut sampler =
         settings.hmc().map(|hmc| state.sampler(&mut density, hmc, warmup)).transpose()?;
     if let Some(sampler) = sampler.as_mut().filter(|_| settings.diagnostics) {
@@ -76,7 +77,10 @@ impl<S: Sink> Running<'_, S> {
         };
         while self.state.done < end {
             if let (Some(sampler), Some(engine)) = (&mut self.sampler, engine) {
-                describe(&sampler.step(&mut self.density)?, engine, &mut self.row);
+                match sampler.step(&mut self.density) {
+                    Ok(transition) => describe(&transition, engine, &mut self.row),
+                    Err(fatal) => return Err(self.explain(fatal)),
+                }
             }
             if self.state.done == next_row {
                 self.write_row(phase, phase == Phase::Sampling && next_row == start)?;
@@ -94,6 +98,18 @@ impl<S: Sink> Running<'_, S> {
             }
         }
         self.update_state(phase)
+    }
+
+    /// When the sampler itself gives up, an improper posterior is the better account of why.
+    #[cold]
+    fn explain(&mut self, fatal: Fatal) -> Failure {
+        let Watched { density, gradients, has_failed, .. } = &mut self.density;
+        let earlier = [&self.state.origin[..], &[]];
+        let sampler = self.sampler.as_ref().filter(|_| !*has_failed);
+        let position = sampler.map(infer::Chain::position);
+        let error =
+            position.and_then(|at| self.model.impropriety(density, earlier, at, *gradients));
+        error.map_or(Failure::Run(fatal), Failure::from)
     }
 
     fn write_row(&mut self, phase: Phase, is_first_draw: bool) -> Result<(), Failure> {
@@ -187,6 +203,8 @@ struct Watched {
     gradients: u64,
     rejections: usize,
     first: Vec<f64>,
+    /// Whether the program has ended the run.
+    has_failed: bool,
 }
 
 impl LogDensity for Watched {
@@ -197,7 +215,8 @@ impl LogDensity for Watched {
     #[inline]
     fn gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64, Fatal> {
         self.gradients += 1;
-        let log_density = self.density.gradient(point, gradient)?;
+        let log_density =
+            self.density.gradient(point, gradient).inspect_err(|_| self.has_failed = true)?;
         if !log_density.is_finite() {
             if self.rejections == 0 {
                 point.clone_into(&mut self.first);
