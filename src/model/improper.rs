@@ -36,8 +36,12 @@ const STRAIGHT: f64 = 1e-6;
 /// times the chain's own travel, and for this distance.
 const FAR: (f64, f64) = (1e3, 1e9);
 
-/// The length at which such a direction is refined.
-const LEVER: f64 = 1e5;
+/// The least share of a gradient that must be new for the search for a direction to go on.
+const NOVELTY: f64 = 1e-7;
+
+/// So small a share is part rounding. The search is therefore repeated, with the direction at these
+/// lengths, which magnify its error, and these shares.
+const REFINEMENTS: [(f64, f64); 2] = [(1e5, 1e-4), (1e8, 1e-2)];
 
 /// The relative error allowed in a direction of several coordinates.
 const ROUNDING: f64 = 1e-10;
@@ -79,11 +83,14 @@ impl Model {
         }
         let steps = ((gradients / 20).isqrt() as usize).max(30);
         travels.into_iter().find_map(|travel| {
-            let rough = probe.level_part(travel, steps)?;
-            // A longer lever finds the same direction more exactly.
-            let lever = (LEVER / norm(&rough)).max(1.0);
-            let exact = probe.level_part(rough.iter().map(|x| x * lever).collect(), steps);
-            let direction = exact.map_or(rough, |exact| exact.iter().map(|x| x / lever).collect());
+            let mut direction = probe.level_part(travel, steps, NOVELTY)?;
+            for (length, novelty) in REFINEMENTS {
+                let lever = (length / norm(&direction)).max(1.0);
+                let long = direction.iter().map(|step| step * lever).collect();
+                if let Some(long) = probe.level_part(long, steps, novelty) {
+                    direction = long.iter().map(|step| step / lever).collect();
+                }
+            }
             probe.is_endless(&direction, level, true).then(|| self.improper_along(&direction))
         })
     }
@@ -206,7 +213,12 @@ impl Probe<'_> {
     ///
     /// Such a part is at right angles to every gradient. So the gradient at the end of the
     /// direction is taken out of it, again and again, until the gradients bring nothing new.
-    fn level_part(&mut self, mut direction: Vec<f64>, most_steps: usize) -> Option<Vec<f64>> {
+    fn level_part(
+        &mut self,
+        mut direction: Vec<f64>,
+        most_steps: usize,
+        novelty: f64,
+    ) -> Option<Vec<f64>> {
         // With few coordinates the search can be taken to its end.
         let share = if direction.len() < most_steps { 1e-6 } else { 0.02 };
         let (least, mut basis) = (share * norm(&direction), Vec::<Vec<f64>>::new());
@@ -220,7 +232,7 @@ impl Probe<'_> {
                 add_scaled(&mut new, -along, unit);
             }
             let rest = norm(&new);
-            if rest > 1e-7 * size {
+            if rest > novelty * size {
                 new.iter_mut().for_each(|value| *value /= rest);
                 let along = dot(&direction, &new);
                 add_scaled(&mut direction, -along, &new);

@@ -73,7 +73,6 @@ fn wide_and_heavy_tailed_posteriors_are_not_taken_for_improper() {
         ("real a; real b;", "split ~ bernoulli_logit(a + b * x); [a, b] ~ cauchy(0, 2.5);"),
         ("simplex[5] a;", "a ~ dirichlet(rep_vector(0.001, 5));"),
         ("real<lower=0> a; real b;", "a ~ gamma(0.003, 1); b ~ normal(log(a), 1);"),
-        ("real<lower=0> a; real b;", "a ~ std_normal(); b ~ cauchy(0, 1); target += -1e130 / a;"),
         ("vector<lower=0>[5] a;", "a ~ gamma(0.001, 0.001);"),
         ("ordered[2] a;", "a ~ normal(0, 1e4);"),
     ] {
@@ -94,6 +93,11 @@ fn a_chain_that_never_moves_in_a_hundred_draws_is_an_error() {
     let message = folder.fail(&format!("{line} num_samples=100"));
     assert_mentions(&message, &["chain 1 never moved in 100 draws", "step size"]);
     assert_eq!(folder.draws("output_2.csv").rows.len(), 100);
+
+    // So far from the mode, rounding hides every prior.
+    let folder = program("real<lower=0> a; real b;", "b ~ cauchy(0, 1); target += -a - 1e130 / a;");
+    let output = folder.command(&runs()[1]).output().unwrap();
+    assert!(!String::from_utf8_lossy(&output.stderr).contains("improper"));
 
     let folder = program("real a;", "if (a != 0) reject(\"only zero\");");
     let message = folder.fail("sample m.stan --init 0 --warmup 0");
