@@ -1,6 +1,6 @@
 //! A point in; the Hessian there out, by central differences of the gradient.
 
-use super::{Fatal, LogDensity};
+use super::{Fatal, LogDensity, require_room};
 use crate::math::dense::{Cholesky, packed_columns, packed_len};
 
 /// The most coordinates for a method that keeps a full matrix, which then takes 3.2 GB.
@@ -10,10 +10,13 @@ pub const MOST_DENSE: usize = 20_000;
 const WIDEST_SPAN: f64 = 0.01;
 const MOST_TRIES: usize = 8;
 
-/// Refuses a dimension beyond [`MOST_DENSE`].
-pub(super) fn check_dense(method: &str, dimension: usize) -> Result<(), Fatal> {
+/// Refuses a dimension beyond [`MOST_DENSE`], or beyond what there is memory for.
+pub fn check_dense(method: &str, dimension: usize) -> Result<(), Fatal> {
     if dimension <= MOST_DENSE {
-        return Ok(());
+        // A matrix, its factor and its next value.
+        return require_room(3 * size_of::<f64>() * dimension * dimension, || {
+            format!("the {dimension} by {dimension} matrices of {method}")
+        });
     }
     Err(Fatal(format!(
         "{method} keeps a full matrix, and so takes at most {MOST_DENSE} unconstrained parameters; \

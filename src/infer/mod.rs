@@ -12,10 +12,10 @@ mod random;
 pub mod variational;
 
 pub use density::{Fatal, LogDensity};
-pub use hessian::Hessian;
+pub use hessian::{Hessian, check_dense};
 pub use hmc::{
     Adaptation, Chain, Engine, HmcSettings, InverseMetric, MetricKind, State, Transition,
 };
 pub use laplace::Laplace;
-pub use normal::{Normal, room_for};
+pub use normal::{Normal, require_room, room_for};
 pub use random::{Purpose, Rng, stream};

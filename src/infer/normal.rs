@@ -33,8 +33,14 @@ pub(super) fn log_kernel(standard: &[f64]) -> f64 {
 
 /// An empty list with room for `count` items, or an error if the memory cannot be had.
 pub fn room_for<T>(count: usize, items: &str) -> Result<Vec<T>, Fatal> {
-    if crate::memory::has_room(count.saturating_mul(size_of::<T>())) {
-        return Ok(Vec::with_capacity(count));
+    require_room(count.saturating_mul(size_of::<T>()), || format!("{count} {items}"))?;
+    Ok(Vec::with_capacity(count))
+}
+
+/// An error that says what the bytes are for, unless they can be had.
+pub fn require_room(bytes: usize, purpose: impl FnOnce() -> String) -> Result<(), Fatal> {
+    if crate::memory::has_room(bytes) {
+        return Ok(());
     }
-    Err(Fatal(format!("there is no memory for {count} {items}")))
+    Err(Fatal(format!("there is no memory for {}", purpose())))
 }

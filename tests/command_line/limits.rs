@@ -45,6 +45,12 @@ fn containers_that_do_not_fit_in_memory_are_errors_with_a_line() {
 }
 
 #[test]
+fn a_dense_metric_has_a_largest_size() {
+    let folder = Folder::with_program("parameters { vector[20001] v; }");
+    assert_mentions(&folder.fail("run m.stan sample algorithm=hmc metric=dense_e"), &["20000"]);
+}
+
+#[test]
 fn damaged_arguments_are_read_or_refused_in_a_line() {
     let original: Vec<&str> = "sample num_samples=10 adapt engaged=1 delta=0.9 algorithm=hmc \
         engine=nuts max_depth=9 metric=diag_e num_chains=2 id=3 data file=d.json init=2 \

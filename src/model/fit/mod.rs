@@ -14,7 +14,7 @@ pub use state::{State, Trouble};
 
 use super::{Error, Model, in_parallel};
 pub use crate::eval::STACK_SIZE;
-use crate::infer::{Fatal, InverseMetric};
+use crate::infer::{Fatal, InverseMetric, MetricKind, check_dense, require_room};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -98,6 +98,7 @@ pub fn sample<S: Sink>(
     chains: &mut [Chain<S>],
 ) -> Result<Vec<Option<String>>, Failure> {
     let threads = settings.threads.min(chains.len());
+    check_room(model.dimension(), settings, chains.len(), threads)?;
     let threads_each = settings.threads / threads.max(1);
     let cancelled = AtomicBool::new(false);
     let mut results = in_parallel(chains.iter_mut().collect(), threads, |chain| {
@@ -111,4 +112,14 @@ pub fn sample<S: Sink>(
     // Chains that were stopped by another's failure have nothing to add to it.
     results.sort_by_key(|result| !matches!(result, Err(Failure::Run(_))));
     results.into_iter().collect()
+}
+
+/// Every chain keeps a point and a metric, and those that are running need several of each.
+fn check_room(n: usize, settings: &Settings, chains: usize, running: usize) -> Result<(), Fatal> {
+    let mut numbers = 3 * n * (chains + 10 * running);
+    if settings.hmc().is_some_and(|hmc| hmc.metric == MetricKind::Dense) {
+        check_dense("a dense metric", n)?;
+        numbers += n * n * (chains + 3 * running);
+    }
+    require_room(numbers * size_of::<f64>(), || format!("{chains} chains of {n} parameters"))
 }
