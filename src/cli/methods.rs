@@ -17,6 +17,7 @@ use super::folder::Folder;
 use super::{Result, console};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
 use crate::io::draws;
+use crate::model::methods::generate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -216,7 +217,7 @@ fn perform(
     let began = Instant::now();
     let (loaded, method) = (options.load(&config)?, config.text("method").to_string());
     let columns = match method.as_str() {
-        "generate_quantities" => crate::model::methods::generate::columns(&loaded.model)?,
+        "generate_quantities" => generate::columns(&loaded.model)?,
         _ => loaded.model.columns(),
     };
     let all: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
@@ -234,14 +235,17 @@ fn perform(
         .with("output.file", folder.path.join(format!("{method}.csv")).display())
         .with("output.profile_file", folder.path.join("profile.csv").display());
     let mut job = Job { loaded, config, shown: Some(shown) };
-    let Account { headline, values, warnings } = run(&mut job, &folder)?;
+    let account = run(&mut job, &folder)?;
+    let Account { headline, values, .. } = &account;
     folder.remove_earlier_fit(&job.loaded)?;
 
     let (seconds, seed) = (began.elapsed().as_secs_f64(), job.config.seed()?);
     let mut table = match method.as_str() {
         _ if names.is_empty() => String::new(),
-        "optimize" => estimates(names.iter().map(|name| bracketed(name)).zip(values)),
-        _ => summaries(&names, &values),
+        "optimize" => {
+            estimates(names.iter().map(|name| bracketed(name)).zip(values.iter().copied()))
+        }
+        _ => summaries(&names, values),
     };
     if options.variables.is_empty() && names.len() < total {
         table += &format!("({} of {total} columns are shown)\n", names.len());
@@ -250,7 +254,7 @@ fn perform(
     let shown = console::result(&format!(
         "{headline}, in {seconds:.2} s, with seed {seed}, written to {folder}\n\n{table}"
     ));
-    warnings.iter().for_each(|warning| console::warning(warning));
+    account.warn();
     shown
 }
 

@@ -82,7 +82,7 @@ impl Hessian {
     /// The packed Cholesky factor of its negation, or the coordinate at which that breaks down.
     pub(super) fn factor(&self) -> Result<Vec<f64>, usize> {
         /// A pivot below this share of its diagonal entry is lost in the error of the differences.
-        const LEAST_PIVOT: f64 = 1e-12;
+        const LEAST_PIVOT: f64 = 1e-10;
         let mut factor = vec![0.0; self.precision.len()];
         Cholesky::new(self.dimension).factorise(&self.precision, &mut factor);
         let is_sound = |place: usize| {

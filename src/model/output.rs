@@ -55,6 +55,11 @@ impl Model {
 }
 
 impl Writer {
+    /// The same with no tape, which takes longer to make than a few rows do.
+    pub fn without_tape(self) -> Writer {
+        Writer { tape: Arc::new(OnceLock::from(None)), ..self }
+    }
+
     /// Fills `row` with a value for each of [`Model::columns`]. After an error, the block that
     /// failed and those after it are NaN.
     pub fn row(&mut self, point: &[f64], rng: &mut Rng, row: &mut [f64]) -> Result<(), Error> {

@@ -107,7 +107,7 @@ impl Run<'_> {
 }
 
 /// One warning for all the times, in all the chains, that something went wrong.
-fn warn<'a>(what: &str, mut troubles: impl Iterator<Item = &'a Trouble> + Clone) {
+pub fn warn<'a>(what: &str, mut troubles: impl Iterator<Item = &'a Trouble> + Clone) {
     let count: usize = troubles.clone().map(|trouble| trouble.count).sum();
     if let Some(first) = troubles.find_map(|trouble| trouble.first.as_ref()) {
         console::exception(&format!("{what}: {count}. The first:\n{}", console::unlabelled(first)));

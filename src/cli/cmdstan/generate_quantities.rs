@@ -59,7 +59,5 @@ pub fn from_files(job: &mut Job, inputs: &[PathBuf], outputs: &[PathBuf]) -> Res
     });
     let (values, failed_rows): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_>>()?;
     let headline = format!("quantities for {} draws", points.iter().map(Vec::len).sum::<usize>());
-    let mut account = Account { headline, values: values.concat(), warnings: Vec::new() };
-    account.note_failed_rows(&failed_rows);
-    Ok(account)
+    Ok(Account { headline, values: values.concat(), warnings: Vec::new(), failed_rows })
 }

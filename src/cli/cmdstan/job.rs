@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use super::{Config, files};
 use crate::cli::load::Loaded;
-use crate::cli::{Result, console, earlier};
+use crate::cli::{Result, chains, console, earlier};
 use crate::infer::Fatal;
 use crate::infer::pareto::LARGEST_RELIABLE_SHAPE;
 use crate::io::{self, CsvWriter, Precision};
 use crate::model::Column;
 use crate::model::fit::Trouble;
-use crate::model::methods::{Columns, Seed, Start};
+use crate::model::methods::{Columns, Quality, Seed, Start};
 use crate::value::Bindings;
 
 /// One run of a method.
@@ -32,25 +32,20 @@ pub struct Account {
     /// The shown columns of the draws, row after row.
     pub values: Vec<f64>,
     pub warnings: Vec<String>,
+    pub failed_rows: Vec<Trouble>,
 }
 
 impl Account {
-    pub fn note_failed_rows<'a>(
-        &mut self,
-        troubles: impl IntoIterator<Item = &'a Trouble> + Clone,
-    ) {
-        let count: usize = troubles.clone().into_iter().map(|trouble| trouble.count).sum();
-        if let Some(first) = troubles.into_iter().find_map(|trouble| trouble.first.as_ref()) {
-            self.warnings.push(format!(
-                "rows whose transformed parameters or generated quantities failed and are written \
-                 as nan: {count}. The first:\n{}",
-                console::unlabelled(first)
-            ));
-        }
+    /// Prints the warnings.
+    pub fn warn(&self) {
+        self.warnings.iter().for_each(|warning| console::warning(warning));
+        let what = "rows whose derived quantities failed and are written as nan";
+        chains::warn(what, self.failed_rows.iter());
     }
 
-    pub fn note_pareto_k(&mut self, pareto_k: Option<f64>) {
-        let Some(k) = pareto_k else { return };
+    pub fn note_quality(&mut self, quality: Quality) {
+        self.failed_rows.push(quality.failed_rows);
+        let Some(k) = quality.pareto_k else { return };
         self.headline += &format!(", Pareto k {k:.2}");
         if k > LARGEST_RELIABLE_SHAPE {
             self.warnings.push(format!(

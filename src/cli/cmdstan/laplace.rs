@@ -79,7 +79,7 @@ fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
     })?;
 
     let headline = format!("{count} draws around the mode");
-    let mut account = Account { headline, values: table.finish()?, warnings: Vec::new() };
+    let mut account = Account { headline, values: table.finish()?, ..Account::default() };
     if outcome.distance_to_mode > NEAR {
         account.warnings.push(format!(
             "the draws are centred about {:.1} standard deviations from the true mode. Did the \
@@ -88,8 +88,7 @@ fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
             if jacobian { "with" } else { "without" }
         ));
     }
-    account.note_pareto_k(outcome.quality.pareto_k);
-    account.note_failed_rows([&outcome.quality.failed_rows]);
+    account.note_quality(outcome.quality);
     job.profile(mode, expansion.hessian.evaluations).map(|()| account)
 }
 

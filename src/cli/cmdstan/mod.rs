@@ -56,7 +56,7 @@ impl Arguments {
             _ => return sample::run(&self.build, &config),
         };
         let account = run(&mut Job { loaded: begin(&self.build, &config)?, config, shown: None })?;
-        account.warnings.iter().for_each(|warning| console::warning(warning));
+        account.warn();
         Ok(())
     }
 }

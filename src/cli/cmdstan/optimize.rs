@@ -98,8 +98,8 @@ pub fn run(job: &mut Job) -> Result<Account> {
     table.writer.comment(&format!("Optimization terminated {manner}: {}", verdict(mode.stop)));
     let (Step { log_density, iteration, evaluations, .. }, values) = (mode.last, table.finish()?);
     let headline = format!("log density {} after {iteration} iterations", figures(log_density, 8));
-    let mut account = Account { headline, values, warnings: doubts(&mode)? };
-    account.note_failed_rows([&failed_rows]);
+    let account =
+        Account { headline, values, warnings: doubts(&mode)?, failed_rows: vec![failed_rows] };
     job.profile(&mode.point, evaluations).map(|()| account)
 }
 

@@ -89,8 +89,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
 
     let mut account = summary(&paths, settings.draws, resampled);
     account.values = table.finish()?;
-    account.note_pareto_k(quality.pareto_k);
-    account.note_failed_rows([&quality.failed_rows]);
+    account.note_quality(quality);
     let gradients = paths.iter().map(|path| path.course.last.evaluations).sum();
     job.profile(&paths[0].course.end, gradients).map(|()| account)
 }

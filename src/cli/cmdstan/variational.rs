@@ -92,10 +92,14 @@ pub fn run(job: &mut Job) -> Result<Account> {
         Ok(())
     })?;
     let headline = format!("{count} draws, with ELBO {elbo:.2} after {iterations} iterations");
-    let mut account = Account { headline, values: table.finish()?, warnings: doubts(&fitted.fit) };
+    let mut account = Account {
+        headline,
+        values: table.finish()?,
+        warnings: doubts(&fitted.fit),
+        ..Account::default()
+    };
     job.say("COMPLETED.");
-    account.note_pareto_k(quality.pareto_k);
-    account.note_failed_rows([&quality.failed_rows]);
+    account.note_quality(quality);
     job.profile(fitted.fit.approximation.mean(), gradients).map(|()| account)
 }
 

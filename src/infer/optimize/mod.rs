@@ -1,15 +1,17 @@
 //! A starting point in, a mode out: L-BFGS, BFGS and Newton's method (Nocedal and Wright, 2006).
 //!
 //! An [`Optimizer`] is driven one iteration at a time. Each takes a direction from `curvature`,
-//! moves along it by `line_search`, and applies Stan's tests of convergence.
+//! moves along it by `line_search`, and asks `stopping` whether it is done.
 
 mod curvature;
 mod history;
 mod line_search;
+mod stopping;
 #[cfg(test)]
 mod tests;
 
 pub(super) use history::History;
+pub use stopping::{Stop, Tolerances};
 
 use super::{Fatal, LogDensity};
 use crate::math::dense::{add_scaled, dot};
@@ -22,32 +24,6 @@ pub enum Algorithm {
     Lbfgs(usize),
     Bfgs,
     Newton,
-}
-
-/// The run has converged once any of these quantities is below its tolerance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerances {
-    /// The change in the log density.
-    pub objective: f64,
-    /// That change over the size of the log density, in units of the machine epsilon.
-    pub relative_objective: f64,
-    /// The length of the gradient.
-    pub gradient: f64,
-    /// `g' inverse(H) g` over the size of the log density, in units of the machine epsilon.
-    pub relative_gradient: f64,
-    /// The length of the step.
-    pub parameters: f64,
-}
-
-impl Tolerances {
-    /// Stan's one test for Newton's method.
-    pub const NEWTON: Self = Self {
-        objective: 1e-8,
-        relative_objective: 0.0,
-        gradient: 0.0,
-        relative_gradient: 0.0,
-        parameters: 0.0,
-    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,27 +45,6 @@ impl Default for Settings {
             parameters: 1e-8,
         };
         Self { algorithm: Algorithm::Lbfgs(5), iterations: 2000, first_step_size: 1e-3, tolerances }
-    }
-}
-
-/// Why a run ended. The first five are named for the test of [`Tolerances`] that was met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
-    Objective,
-    RelativeObjective,
-    Gradient,
-    RelativeGradient,
-    Parameters,
-    IterationLimit,
-    /// The slope is not zero, yet no step gains anything.
-    LineSearchFailed,
-    /// The density rises for ever along the last direction.
-    Unbounded,
-}
-
-impl Stop {
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::LineSearchFailed | Self::Unbounded)
     }
 }
 
@@ -200,9 +155,7 @@ impl Optimizer {
                 (self.last.gain, self.last.distance, self.last.step_size) = (0.0, 0.0, 0.0);
                 return Ok(Some(Stop::LineSearchFailed));
             }
-            self.last.was_reset = true;
-            self.curvature.forget();
-            self.direction.copy_from_slice(&self.here.gradient);
+            self.reset();
         };
 
         std::mem::swap(&mut self.here, &mut self.there);
@@ -217,35 +170,21 @@ impl Optimizer {
             self.direction.copy_from_slice(&here.position);
             return Ok(Some(Stop::Unbounded));
         }
-        match self.convergence().filter(|_| ending == Ending::Found) {
-            Some(stop) if stop != Stop::Gradient && self.is_on_a_ramp(density)? => {
-                Ok(Some(Stop::Unbounded))
+        Ok(match self.convergence().filter(|_| ending == Ending::Found) {
+            stop @ (None | Some(Stop::Gradient)) => stop,
+            Some(_) if self.is_on_a_ramp(density)? => Some(Stop::Unbounded),
+            Some(_) if self.can_gain_more(density)? => {
+                self.reset();
+                None
             }
-            stop => Ok(stop),
-        }
+            stop => stop,
+        })
     }
 
-    /// Whether the steepest coordinate alone keeps its slope for a long way, as in the neck of a
-    /// funnel, where it is rounding that stalls a run. If so, it becomes the direction.
-    fn is_on_a_ramp(&mut self, density: &mut impl LogDensity) -> Result<bool, Fatal> {
-        const LEAST_SLOPE: f64 = 0.1;
-        const DISTANCES: [f64; 4] = [1.0, 4.0, 16.0, 64.0];
-        let (Point { position, gradient, log_density }, ahead) =
-            (&self.here, &mut self.there.position);
-        let steepest = largest(gradient);
-        let slope = gradient[steepest];
-        ahead.copy_from_slice(position);
-        for distance in DISTANCES {
-            ahead[steepest] = position[steepest] + distance.copysign(slope);
-            let needed = log_density + 0.5 * slope.abs() * distance;
-            let is_straight = slope.abs() >= LEAST_SLOPE && density.value(ahead)? > needed;
-            if !is_straight {
-                return Ok(false);
-            }
-        }
-        self.direction.fill(0.0);
-        self.direction[steepest] = slope;
-        Ok(true)
+    fn reset(&mut self) {
+        self.last.was_reset = true;
+        self.curvature.forget();
+        self.direction.copy_from_slice(&self.here.gradient);
     }
 
     /// Searches along the direction, and notes in `last` what a move to `there` would do.
@@ -265,31 +204,6 @@ impl Optimizer {
             ..self.last
         };
         Ok(search.ending)
-    }
-
-    fn convergence(&self) -> Option<Stop> {
-        let tolerances = &self.settings.tolerances;
-        let promise =
-            dot(&self.here.gradient, &self.direction) / self.last.log_density.abs().max(1.0);
-        let is_level = promise < tolerances.relative_gradient * f64::EPSILON;
-        (self.last.gradient_norm < tolerances.gradient)
-            .then_some(Stop::Gradient)
-            .or(self.lack_of_progress())
-            .or((is_level && self.curvature.is_known()).then_some(Stop::RelativeGradient))
-    }
-
-    /// The test, if any, by which the latest step is too small to matter.
-    fn lack_of_progress(&self) -> Option<Stop> {
-        let (tolerances, change) = (&self.settings.tolerances, self.last.gain.abs());
-        let size = self.last.log_density.abs().max(1.0);
-        if change < tolerances.objective {
-            Some(Stop::Objective)
-        } else if self.last.distance < tolerances.parameters {
-            Some(Stop::Parameters)
-        } else {
-            (change / size < tolerances.relative_objective * f64::EPSILON)
-                .then_some(Stop::RelativeObjective)
-        }
     }
 }
 

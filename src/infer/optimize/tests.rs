@@ -85,3 +85,13 @@ fn an_endless_slope_is_unbounded() {
         stop == Stop::Unbounded && optimizer.direction()[0] < 0.0
     });
 }
+
+#[test]
+fn the_curvature_of_a_cliff_does_not_end_the_run_at_its_foot() {
+    let cliff = |x: &[f64], gradient: &mut [f64]| {
+        let fall = (60.0 * x[0]).exp();
+        gradient.copy_from_slice(&[60.0 - 60.0 * fall, -x[1]]);
+        60.0 * x[0] - fall - 0.5 * x[1] * x[1]
+    };
+    each_algorithm(&[1.2, 3.0], cliff, |optimizer, stop| is_at(optimizer, stop, 0.0, 1e-3));
+}

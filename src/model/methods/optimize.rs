@@ -49,7 +49,8 @@ pub fn run(
     observe: &mut dyn FnMut(&Step),
     sink: &mut Sink,
 ) -> Result<(Mode, Trouble), Error> {
-    let mut rows = Rows::new(model, COLUMNS, start.seed, sink)?;
+    let rows = Rows::new(model, COLUMNS, start.seed, sink)?;
+    let mut rows = if settings.save_iterations { rows } else { rows.single() };
     let mode = find(model, settings, start, &mut |step, point| {
         observe(step);
         if settings.save_iterations || step.stop.is_some() {

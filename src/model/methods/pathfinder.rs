@@ -30,6 +30,7 @@ pub struct Path {
     pub seed: Seed,
     pub course: pathfinder::Path,
     draws: Vec<Draw>,
+    with_density: bool,
 }
 
 struct Draw {
@@ -111,7 +112,7 @@ impl Path {
                 draws.push(Draw { rng: before, log_q, log_p });
             }
         }
-        Ok(Self { seed, course, draws })
+        Ok(Self { seed, course, draws, with_density: settings.with_density })
     }
 
     pub fn approximation(&self) -> Option<&Approximation> {
@@ -133,7 +134,7 @@ pub fn send(
         .flat_map(|(path, normal)| path.draws.iter().map(move |draw| (path, normal, draw)))
         .collect();
     let mut log_weights: Vec<f64> = all.iter().map(|(.., draw)| draw.log_p - draw.log_q).collect();
-    let pareto_k = smooth(&mut log_weights);
+    let pareto_k = smooth(&mut log_weights).filter(|_| paths.iter().all(|path| path.with_density));
     let mut chosen = room_for(resampled.unwrap_or(all.len()), "draws")?;
     match resampled {
         None => chosen.extend(0..all.len()),

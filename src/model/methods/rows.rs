@@ -37,6 +37,11 @@ impl<'a, 'b> Rows<'a, 'b> {
         Ok(Self { writer: model.writer()?, rng, row, sink, failed: Trouble::default() })
     }
 
+    /// The same, for a run that has only one row.
+    pub fn single(self) -> Self {
+        Self { writer: self.writer.without_tape(), ..self }
+    }
+
     /// Sends the method's own values, followed by the model's at `point`.
     pub fn send(&mut self, leading: &[f64], point: &[f64]) -> Result<(), Error> {
         let (own, models) = self.row.split_at_mut(leading.len());
