@@ -56,6 +56,8 @@ pub struct Transition {
     pub leapfrogs: u64,
     pub divergent: bool,
     pub energy: f64,
+    /// The greatest rise in energy along the trajectory.
+    pub worst_error: f64,
 }
 
 /// All that a chain needs, with its settings, to go on with the very same draws.

@@ -30,5 +30,14 @@ pub(super) fn transition(
     }
     let point = &integrator.points[integrator.current];
     let (log_density, energy, divergent) = (point.log_density, point.energy, rise > DIVERGENCE);
-    Ok(Transition { log_density, acceptance, step_size, depth: 0, leapfrogs, divergent, energy })
+    Ok(Transition {
+        log_density,
+        acceptance,
+        step_size,
+        depth: 0,
+        leapfrogs,
+        divergent,
+        energy,
+        worst_error: rise,
+    })
 }

@@ -41,6 +41,7 @@ pub(super) fn transition(
         subtree_weight: 0.0,
         log_offset: 0.0,
         acceptance_sum: 0.0,
+        worst_error: 0.0,
         leapfrogs: 0,
         depth: 0,
     };
@@ -59,6 +60,7 @@ pub(super) fn transition(
         leapfrogs: tree.leapfrogs,
         divergent,
         energy: point.energy,
+        worst_error: tree.worst_error,
     })
 }
 
@@ -97,6 +99,7 @@ struct Tree<'a, D> {
     subtree_weight: f64,
     log_offset: f64,
     acceptance_sum: f64,
+    worst_error: f64,
     leapfrogs: u64,
     depth: u32,
 }
@@ -152,6 +155,7 @@ impl<D: LogDensity> Tree<'_, D> {
         self.leapfrogs += 1;
 
         let log_weight = self.start_energy - self.integrator.points[next].energy;
+        self.worst_error = self.worst_error.max(-log_weight);
         if log_weight < -DIVERGENCE {
             return Err(Stop::Divergence);
         }

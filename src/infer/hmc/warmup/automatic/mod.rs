@@ -31,8 +31,8 @@ const AVERAGING_BEGINS: f64 = 0.84;
 const GROWTH: f64 = 0.3;
 const SHORTEST_STRETCH: usize = 4;
 
-/// Long trajectories are wasted while the metric is poor. Their depth starts at this, and may rise
-/// by `DEPTH_RISE` over the whole of warmup.
+/// Long trajectories are wasted while the metric is poor. Their depth is at most this during the
+/// descent, and then `DEPTH_RISE` more for the whole of warmup.
 const FIRST_DEPTH: u32 = 5;
 const DEPTH_RISE: f64 = 50.0;
 
@@ -100,7 +100,8 @@ impl Automatic {
     }
 
     pub fn depth_limit(&self) -> u32 {
-        FIRST_DEPTH + (DEPTH_RISE * self.progress()) as u32
+        let rise = if self.descent.is_some() { 0.0 } else { DEPTH_RISE * self.progress() };
+        FIRST_DEPTH + rise as u32
     }
 
     pub fn learn(
@@ -112,8 +113,8 @@ impl Automatic {
     ) -> Result<f64, Fatal> {
         self.iteration += 1;
         let progress = self.progress();
-        if transition.divergent && progress > DIVERGENCES_COUNT {
-            self.pace.count_divergence(self.iterations);
+        if progress > DIVERGENCES_COUNT {
+            self.pace.heed(transition.worst_error, self.iterations);
         }
         let step_size = match &mut self.descent {
             Some(descent) => descent.averaging.learn(&self.settings, transition.acceptance),

@@ -5,11 +5,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::infer::hmc::integrator::DIVERGENCE;
+
 /// The rate of rejection aimed at, as a share of the `1 - delta` asked for. Stan's own scheme ends
 /// well below that rate, and users' choices of `delta` allow for it.
-const USUAL_AIM: f64 = 0.75;
+const USUAL_AIM: f64 = 0.8;
 /// Divergences lower the aim, down to this.
-const LEAST_AIM: f64 = 0.3;
+const LEAST_AIM: f64 = 0.2;
+/// Divergences may be too rare to be seen in warmup. An error in energy beyond this foretells them,
+/// and counts as part of one.
+const NEAR_MISS: f64 = 10.0;
+const NEAR_MISS_WEIGHT: f64 = 0.3;
 const GAIN_DECAY: f64 = 0.8;
 const GREATEST_CUT: f64 = 0.3;
 
@@ -35,8 +41,12 @@ impl Pace {
         step_size
     }
 
-    pub fn count_divergence(&mut self, iterations: usize) {
-        self.divergences_per_thousand += 1000.0 / iterations as f64;
+    /// Takes a trajectory's worst error in energy, unless the step size is still a guess.
+    pub fn heed(&mut self, error: f64, iterations: usize) {
+        if error > NEAR_MISS && self.turns >= 2.0 {
+            let weight = if error > DIVERGENCE { 1.0 } else { NEAR_MISS_WEIGHT };
+            self.divergences_per_thousand += weight * 1000.0 / iterations as f64;
+        }
     }
 
     /// Returns the next step size. Rejections grow about as its square.
@@ -66,18 +76,20 @@ mod tests {
     fn settled(start: f64, divergences: usize) -> f64 {
         let mut pace = Pace::new(0.8);
         let mut step_size = pace.restart(start);
-        (0..divergences).for_each(|_| pace.count_divergence(1000));
-        for iteration in 0..200 {
-            step_size = pace.learn((1.0 - step_size * step_size).max(0.0), iteration >= 100);
+        for iteration in 0..600 {
+            pace.heed(if (100..100 + divergences).contains(&iteration) { 2e3 } else { 1.0 }, 1000);
+            step_size = pace.learn(
+                (1.0 - step_size * step_size * [0.5, 1.5][iteration % 2]).max(0.0),
+                iteration >= 400,
+            );
         }
         pace.average().unwrap().powi(2)
     }
 
     #[test]
     fn the_aim_is_found_from_afar_and_lowered_by_divergences() {
-        for (start, divergences, rejections) in [(1e-6, 0, 0.15), (1e6, 1, 0.075), (1.0, 50, 0.06)]
-        {
-            assert!((settled(start, divergences) - rejections).abs() < 1e-3);
+        for (start, divergences, rejections) in [(1e-6, 0, 0.16), (1e6, 1, 0.08), (1.0, 50, 0.04)] {
+            assert!((settled(start, divergences) - rejections).abs() < 3e-3);
         }
     }
 }
