@@ -1,6 +1,7 @@
 //! `stannic fmt`: programs in; their formatted text, on standard output or in their place, out.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{Result, console};
@@ -64,21 +65,26 @@ impl Arguments {
             includes: self.inline_includes,
             strip_comments: false,
         };
-        let formatted = check::format(Sources::load(path, &self.include_paths)?, &options)?;
+        let sources = Sources::load(path, &self.include_paths)?;
+        let formatted = check::format(sources.clone(), &options)?;
         formatted.warnings.iter().for_each(|warning| console::note(warning));
         if !self.write && !self.check {
             return console::result(&formatted.text);
         }
         let name = path.display();
-        let bytes = fs::read(path)
-            .map_err(|error| format!("cannot read {name}: {}", io::reason(&error)))?;
-        match String::from_utf8(bytes) {
-            Ok(text) if text == formatted.text => Ok(()),
-            Ok(_) if self.check => Err(format!("{name} is not formatted")),
+        // This text has no byte order mark or Windows line ends, so they are no reason to fail.
+        if sources.files().next().is_some_and(|(_, text)| text == formatted.text) {
+            return Ok(());
+        }
+        if self.check {
+            return Err(format!("{name} is not formatted"));
+        }
+        match fs::read_to_string(path) {
             Ok(_) => io::rewrite_file(path, formatted.text.as_bytes()),
-            Err(_) => {
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
                 Err(format!("rewriting {name} would lose characters; save it as UTF-8 first"))
             }
+            Err(error) => Err(format!("cannot read {name}: {}", io::reason(&error))),
         }
     }
 }

@@ -18,6 +18,8 @@ fn a_file_is_rewritten_only_when_asked() {
     folder.succeed("fmt --write m.stan");
     assert_eq!(folder.read("m.stan"), TIDY);
     folder.succeed("fmt --check m.stan");
+    folder.write("m.stan", &format!("\u{feff}{}", TIDY.replace('\n', "\r\n")));
+    folder.succeed("fmt --check m.stan");
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
 }
 
