@@ -86,9 +86,12 @@ pub fn find(
 }
 
 fn doubt(model: &Model, density: &Density, optimizer: &Optimizer, stop: Stop) -> Option<Error> {
-    /// A gradient this long, relative to the log density, is not that of a mode.
-    const STEEP: f64 = 1e3;
     let last = optimizer.last();
+    // A longer gradient is not that of a mode. At a smooth one a test of the gradient is met before
+    // the steps shrink to nothing, so less is allowed after any other test.
+    let size = last.log_density.abs().max(1.0);
+    let is_level = matches!(stop, Stop::Gradient | Stop::RelativeGradient);
+    let steep = if is_level { 1e3 * size } else { size.sqrt() };
     let slope = || {
         let steepest = largest(optimizer.gradient());
         let (name, slope) = (coordinate(model, steepest), optimizer.gradient()[steepest]);
@@ -112,9 +115,9 @@ fn doubt(model: &Model, density: &Density, optimizer: &Optimizer, stop: Stop) ->
         Stop::IterationLimit => {
             format!("the optimiser has not converged in {} iterations: {}", last.iteration, slope())
         }
-        _ if last.gradient_norm > STEEP * last.log_density.abs().max(1.0) => format!(
+        _ if last.gradient_norm > steep => format!(
             "the optimiser has stopped making progress, but {}. The density may have no maximum, \
-             as when a scale can shrink to zero, or its parameters may need rescaling",
+             as when a scale can shrink to zero, or may not be smooth there",
             slope()
         ),
         _ => return None,
