@@ -1,6 +1,6 @@
 //! Text in, standard output or standard error out. Nothing here panics on a closed pipe.
 
-use std::io::{Write, stderr, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static FOR_CLIENTS: AtomicBool = AtomicBool::new(false);
@@ -34,7 +34,12 @@ pub fn warning(text: &str) {
 }
 
 pub fn error(text: &str) {
-    fault("error", "Error", unlabelled(text));
+    let text = unlabelled(text);
+    // brms hides standard error by default.
+    if FOR_CLIENTS.load(Ordering::Relaxed) && !stdout().is_terminal() {
+        status(&format!("Stopped: {}", text.lines().next().unwrap_or_default()));
+    }
+    fault("error", "Error", text);
 }
 
 /// Warns of an error in the program that the run went on from.

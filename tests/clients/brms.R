@@ -51,7 +51,11 @@ for (slope in seq(-3, 3, length.out = if (full) 100 else 2)) {
   stopifnot(abs(fixef(fit)["x", "Estimate"] - coef(lm(line ~ x, data))[["x"]]) < 0.03)
 }
 
-for (algorithm in if (full) c("meanfield", "fullrank", "pathfinder", "laplace")) {
+outside <- list(list(sigma = -1))
+console <- capture.output(try(update(empty, chains = 1, init = outside), silent = TRUE))
+stopifnot(any(grepl("sigma is -1", console, fixed = TRUE)))
+
+for (algorithm in c("pathfinder", if (full) c("meanfield", "fullrank", "laplace"))) {
   fit <- brm(line ~ x, data, algorithm = algorithm, seed = 1, refresh = 0)
   stopifnot(abs(fixef(fit)["x", "Estimate"] - 3) < 0.3)
 }

@@ -60,6 +60,15 @@ stopifnot(
 )
 pairs(stanfit, pars = c("beta", "sigma"))
 
+# Correlated parameters, for which warmup chooses more than a diagonal metric.
+far <- list(n = 20, x = data$x + 20, y = data$y + 40)
+correlated <- model$sample(far, seed = 1, chains = 2)
+stopifnot(
+  mean(correlated$sampler_diagnostics()[, , "n_leapfrog__"]) < 10,
+  lengths(correlated$inv_metric(matrix = FALSE)) == 3,
+  dim(rstan::read_stan_csv(correlated$output_files()))[1:2] == c(1000, 2)
+)
+
 # The other methods.
 mode <- model$optimize(data, seed = 1, jacobian = TRUE)
 paths <- model$pathfinder(data, seed = 1, draws = 200, single_path_draws = 200)

@@ -153,3 +153,13 @@ def test_an_executable_from_elsewhere_is_rebuilt_on_request(model):
     rebuilt = CmdStanModel(stan_file=model.stan_file, force_compile=True)
     assert "stannic_version" in rebuilt.exe_info()
     cmdstanpy.rebuild_cmdstan(progress=False)
+
+
+def test_a_metric_that_is_more_than_diagonal_is_read_as_its_diagonal(model):
+    x = np.linspace(19, 21, 200)
+    fit = model.sample(
+        {"n": 200, "x": x, "y": 1 + 2 * x + np.sin(99 * x)}, seed=1, chains=2
+    )
+    assert fit.method_variables()["n_leapfrog__"].mean() < 10
+    assert fit.inv_metric[:, :2].mean(axis=0) == approx(fit.beta.var(axis=0), rel=0.6)
+    assert arviz.from_cmdstan(fit.csv_files).posterior["sigma"].shape == (2, 1000)

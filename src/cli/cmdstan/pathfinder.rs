@@ -16,6 +16,7 @@ use crate::infer::Fatal;
 use crate::infer::optimize::Stop;
 use crate::infer::pathfinder::{Candidate, Iterate};
 use crate::io::OutputFile;
+use crate::model::Model;
 use crate::model::methods::pathfinder::{self as method, COLUMNS, Settings};
 
 pub const ARGUMENTS: &[Argument] = &joined::<{ LBFGS.len() + OWN.len() }>(LBFGS, OWN);
@@ -56,7 +57,8 @@ pub fn run(job: &mut Job) -> Result<Account> {
         count > 1 && settings.with_density && config.flag("method.pathfinder.psis_resample");
     let resampled =
         resamples.then(|| config.number("method.pathfinder.num_psis_draws")).transpose()?;
-    let mut table = job.table(COLUMNS)?;
+    let own = &COLUMNS[..COLUMNS.len() - usize::from(is_for_brms(model))];
+    let mut table = job.table(own)?;
     let (singles, journals) = own_files(job, &ids)?;
 
     let began = Instant::now();
@@ -77,7 +79,9 @@ pub fn run(job: &mut Job) -> Result<Account> {
         single.writer.comment(&format!("{timing} (Pathfinder)\n"));
         single.finish()?;
     }
-    let quality = method::send(model, &paths, resampled, job.seed()?, &mut |row| table.row(row))?;
+    let quality = method::send(model, &paths, resampled, job.seed()?, &mut |row| {
+        table.row(&[&row[..own.len()], &row[COLUMNS.len()..]].concat())
+    })?;
     let (rest, total) = (seconds(began.elapsed() - following), seconds(began.elapsed()));
     table.writer.comment(&match count {
         1 => format!("{timing} (Pathfinder)\n"),
@@ -92,6 +96,14 @@ pub fn run(job: &mut Job) -> Result<Account> {
     account.note_quality(quality);
     let gradients = paths.iter().map(|path| path.course.last.evaluations).sum();
     job.profile(&paths[0].course.end, gradients).map(|()| account)
+}
+
+/// Whether brms wrote the program's file, and so will read the draws. It fails on `path__`.
+fn is_for_brms(model: &Model) -> bool {
+    let mut main = model.program().sources.files().take(1);
+    main.any(|(name, text)| {
+        name.starts_with("model_") && text.starts_with("// generated with brms")
+    })
 }
 
 fn summary(paths: &[method::Path], each: usize, resampled: Option<usize>) -> Account {
