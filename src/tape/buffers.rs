@@ -24,9 +24,13 @@ impl Aligned {
     }
 }
 
+/// The numbers that the last cache may be expected to hold: 16 MB.
+const CACHED: usize = 1 << 21;
+
 /// They must only be given stages of the tape that they were made for.
 pub(super) struct Buffers {
     level: Level,
+    outgrows_cache: bool,
     pub values: Aligned,
     pub adjoints: Aligned,
     pub states: Vec<BlockState>,
@@ -36,13 +40,27 @@ impl Buffers {
     pub fn new(tape: &Tape, level: Level) -> Buffers {
         let len = tape.extent.slots + Extent::SLACK;
         let states = (0..tape.extent.block_states).map(|_| Box::new(()) as BlockState).collect();
-        Buffers { level, values: Aligned::zeros(len), adjoints: Aligned::zeros(len), states }
+        let outgrows_cache =
+            tape.tiles.iter().map(|tile| tile.constants.len()).sum::<usize>() > CACHED;
+        Buffers {
+            level,
+            outgrows_cache,
+            values: Aligned::zeros(len),
+            adjoints: Aligned::zeros(len),
+            states,
+        }
     }
 
     /// `instructions` are a pass of `stage`, or that pass compiled.
     #[inline(always)]
-    #[allow(unsafe_code)]
     pub fn run(&mut self, stage: &Stage, instructions: &[Instruction]) {
+        self.run_before(stage, instructions, &[]);
+    }
+
+    /// The same, fetching `upcoming` into the cache meanwhile.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn run_before(&mut self, stage: &Stage, instructions: &[Instruction], upcoming: &[f64]) {
         let constants = stage.constants.as_ptr().cast_mut();
         let memory = Memory([
             self.values.slots().as_mut_ptr(),
@@ -51,7 +69,7 @@ impl Buffers {
         ]);
         // SAFETY: the buffers and the constants were sized from the extent of these very
         // instructions, none of which writes to the constants.
-        unsafe { execute(self.level, instructions, memory, &mut self.states) }
+        unsafe { execute(self.level, instructions, memory, &mut self.states, upcoming) }
     }
 
     /// Adds a stage's target and flags, after its forward pass, to the outcome.
@@ -77,9 +95,10 @@ impl Buffers {
     }
 
     pub fn run_tiles(&mut self, tiles: &[Stage], reverse: bool, outcome: &mut Outcome) {
-        for tile in tiles {
+        for (number, tile) in tiles.iter().enumerate() {
+            let next = tiles.get(number + 1).filter(|_| self.outgrows_cache);
             self.run(tile, &tile.setup);
-            self.run(tile, &tile.forward);
+            self.run_before(tile, &tile.forward, next.map_or(&[], |next| &next.constants));
             self.collect(tile, outcome);
             if reverse {
                 self.seed(tile);

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::prefetch::Prefetch;
 use super::{Memory, first_lanes, load, store};
 use crate::math::{Lanes, Wide};
 use crate::ops::{BinaryUser, MOST_OPERANDS, Primitive, UnaryUser, outside, select};
@@ -18,18 +19,18 @@ pub(super) struct Rows<'a> {
 }
 
 /// Rows whose loop is compiled as a function of its own for each kernel.
-struct Loop<'a, S>(S, Rows<'a>);
+struct Loop<'a, S>(S, Rows<'a>, Prefetch<'a>);
 
 impl<S: Simd> UnaryUser<Wide<S>> for Loop<'_, S> {
     type Output = ();
 
     #[inline(never)]
     fn apply(self, kernel: impl Fn(Wide<S>) -> (Wide<S>, Wide<S>)) {
-        let Loop(simd, rows) = self;
+        let Loop(simd, rows, prefetch) = self;
         // SAFETY: only `Rows::map` makes a loop, under the contract of `execute`.
         simd.vectorize(
             #[inline(always)]
-            move || unsafe { rows.unary(Wide::new(simd, 0.0), kernel) },
+            move || unsafe { rows.unary(Wide::new(simd, 0.0), kernel, prefetch) },
         );
     }
 }
@@ -39,11 +40,11 @@ impl<S: Simd> BinaryUser<Wide<S>> for Loop<'_, S> {
 
     #[inline(never)]
     fn apply(self, kernel: impl Fn(Wide<S>, Wide<S>) -> [Wide<S>; 3]) {
-        let Loop(simd, rows) = self;
+        let Loop(simd, rows, prefetch) = self;
         // SAFETY: as above.
         simd.vectorize(
             #[inline(always)]
-            move || unsafe { rows.binary(Wide::new(simd, 0.0), kernel) },
+            move || unsafe { rows.binary(Wide::new(simd, 0.0), kernel, prefetch) },
         );
     }
 }
@@ -84,11 +85,22 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub unsafe fn map<S: Simd>(self, simd: S, primitive: Primitive, wanted: u8) {
+    pub unsafe fn map<S: Simd>(
+        self,
+        simd: S,
+        primitive: Primitive,
+        wanted: u8,
+        upcoming: &mut &'a [f64],
+    ) {
         let lanes = Wide::new(simd, 0.0);
+        let steps = self.len.div_ceil(Wide::<S>::WIDTH);
         match primitive {
-            Primitive::Unary(op) => op.with_kernel(Loop(simd, self)),
-            Primitive::Binary(op) => op.with_kernel(Loop(simd, self)),
+            Primitive::Unary(op) => {
+                op.with_kernel(Loop(simd, self, Prefetch::share(upcoming, steps)))
+            }
+            Primitive::Binary(op) => {
+                op.with_kernel(Loop(simd, self, Prefetch::share(upcoming, steps)))
+            }
             Primitive::Select | Primitive::Outside => {
                 self.ternary(lanes, primitive == Primitive::Select)
             }
@@ -97,9 +109,15 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    unsafe fn unary<L: Lanes>(self, lanes: L, kernel: impl Fn(L) -> (L, L)) {
+    unsafe fn unary<L: Lanes>(
+        self,
+        lanes: L,
+        kernel: impl Fn(L) -> (L, L),
+        mut prefetch: Prefetch,
+    ) {
         let x = self.operands[0];
         for row in (0..self.len).step_by(L::WIDTH) {
+            prefetch.step();
             let (y, slope) = kernel(self.read(lanes, x, row));
             store(y, self.out.add(row));
             store(slope, self.partial(0, row));
@@ -107,9 +125,15 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    unsafe fn binary<L: Lanes>(self, lanes: L, kernel: impl Fn(L, L) -> [L; 3]) {
+    unsafe fn binary<L: Lanes>(
+        self,
+        lanes: L,
+        kernel: impl Fn(L, L) -> [L; 3],
+        mut prefetch: Prefetch,
+    ) {
         let (a, b) = (self.operands[0], self.operands[1]);
         for row in (0..self.len).step_by(L::WIDTH) {
+            prefetch.step();
             let [y, first, second] = kernel(self.read(lanes, a, row), self.read(lanes, b, row));
             store(y, self.out.add(row));
             store(first, self.partial(0, row));

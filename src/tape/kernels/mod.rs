@@ -12,6 +12,7 @@ mod linear;
 mod map;
 mod moves;
 pub(super) mod native;
+mod prefetch;
 mod scalar;
 
 use std::slice;
@@ -77,7 +78,7 @@ fn first_lanes<L: Lanes>(count: usize, x: L, rest: L) -> L {
     L::select(x.load(&LANE_NUMBERS[..L::WIDTH]).lt(x.splat(f64::from(count as i32))), x, rest)
 }
 
-/// Runs the instructions in order.
+/// Runs the instructions in order. `upcoming` is data that will be needed next.
 ///
 /// # Safety
 ///
@@ -89,20 +90,22 @@ pub(super) unsafe fn execute(
     instructions: &[Instruction],
     memory: Memory,
     states: &mut [BlockState],
+    upcoming: &[f64],
 ) {
     if let [Instruction::Native(function)] = instructions {
         return function.call(&memory);
     }
     // SAFETY: the caller's contract.
-    with_simd!(level, simd => unsafe { execute_with(simd, instructions, &memory, states) });
+    with_simd!(level, simd => unsafe { execute_with(simd, instructions, &memory, states, upcoming) });
 }
 
 #[inline(always)]
-unsafe fn execute_with<S: Simd>(
+unsafe fn execute_with<'a, S: Simd>(
     simd: S,
-    instructions: &[Instruction],
+    instructions: &'a [Instruction],
     memory: &Memory,
     states: &mut [BlockState],
+    mut upcoming: &'a [f64],
 ) {
     let lanes = Wide::new(simd, 0.0);
     for instruction in instructions {
@@ -138,8 +141,12 @@ unsafe fn execute_with<S: Simd>(
                 linear::reverse_columns(lanes, memory, *out, *len as usize, spread, summed);
             }
             Instruction::Map { primitive, out, len, operands, partials, wanted } => {
-                map::Rows::new(memory, *out, *len, operands, *partials)
-                    .map(simd, *primitive, *wanted);
+                map::Rows::new(memory, *out, *len, operands, *partials).map(
+                    simd,
+                    *primitive,
+                    *wanted,
+                    &mut upcoming,
+                );
             }
             Instruction::LogSumExp { out, len, operands, partials } => {
                 map::Rows::new(memory, *out, *len, operands, *partials).log_sum_exp(lanes);
