@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 const STEP: usize = 32 << 20;
 /// What must stay free for the allocations that claim nothing.
 const MARGIN: usize = 4 * STEP;
+/// An amount that is not worth asking about by itself.
+const NEGLIGIBLE: usize = STEP / 4;
 /// A process this small goes on even if others have left no memory.
 const ALWAYS_ALLOWED: usize = 512 << 20;
 
@@ -32,7 +34,9 @@ pub fn claim(bytes: usize) -> bool {
 #[cold]
 fn checked_claim(bytes: usize) -> bool {
     let largest = LARGEST_CLAIM.load(Ordering::Relaxed).max(bytes);
-    let fits = is_free(bytes.saturating_add(largest));
+    // Threads' stacks can use up the address space of a process that is small and not growing.
+    let is_small = largest < NEGLIGIBLE && held().is_some_and(|held| held < 2 * STEP);
+    let fits = is_small || is_free(bytes.saturating_add(largest));
     if fits {
         LARGEST_CLAIM.fetch_max(bytes, Ordering::Relaxed);
     }
@@ -41,7 +45,7 @@ fn checked_claim(bytes: usize) -> bool {
 
 /// Whether this much more can be allocated, and then written to.
 pub fn has_room(bytes: usize) -> bool {
-    bytes < STEP / 4 || is_free(bytes)
+    bytes < NEGLIGIBLE || is_free(bytes)
 }
 
 fn is_free(bytes: usize) -> bool {
@@ -58,9 +62,14 @@ fn is_free(bytes: usize) -> bool {
 fn unused() -> Option<usize> {
     let machine = fs::read_to_string("/proc/meminfo").ok()?;
     let free = field(&machine, "MemAvailable:")? + field(&machine, "SwapFree:")?;
-    let held = field(&fs::read_to_string("/proc/self/status").ok()?, "RssAnon:")?;
+    let held = held()?;
     let allowed = GROUP_LIMIT.unwrap_or(usize::MAX).saturating_sub(held);
     Some(free.max(ALWAYS_ALLOWED.saturating_sub(held)).min(allowed))
+}
+
+/// The memory that this process has written to.
+fn held() -> Option<usize> {
+    field(&fs::read_to_string("/proc/self/status").ok()?, "RssAnon:")
 }
 
 /// The bytes in a line such as `SwapFree: 1024 kB`.
