@@ -1,9 +1,9 @@
 //! Primitives applied row by row, giving values and partial derivatives together.
 
 use fearless_simd::Simd;
+use smallvec::SmallVec;
 
-use super::prefetch::Prefetch;
-use super::{Memory, first_lanes, load, store};
+use super::{Memory, first_lanes, load, prefetch, store};
 use crate::math::{Lanes, Wide};
 use crate::ops::{BinaryUser, MOST_OPERANDS, Primitive, UnaryUser, outside, select};
 use crate::tape::{Operand, Slot, Space, padded};
@@ -19,18 +19,18 @@ pub(super) struct Rows<'a> {
 }
 
 /// Rows whose loop is compiled as a function of its own for each kernel.
-struct Loop<'a, S>(S, Rows<'a>, Prefetch<'a>);
+struct Loop<'a, S>(S, Rows<'a>);
 
 impl<S: Simd> UnaryUser<Wide<S>> for Loop<'_, S> {
     type Output = ();
 
     #[inline(never)]
     fn apply(self, kernel: impl Fn(Wide<S>) -> (Wide<S>, Wide<S>)) {
-        let Loop(simd, rows, prefetch) = self;
+        let Loop(simd, rows) = self;
         // SAFETY: only `Rows::map` makes a loop, under the contract of `execute`.
         simd.vectorize(
             #[inline(always)]
-            move || unsafe { rows.unary(Wide::new(simd, 0.0), kernel, prefetch) },
+            move || unsafe { rows.unary(Wide::new(simd, 0.0), kernel) },
         );
     }
 }
@@ -40,11 +40,11 @@ impl<S: Simd> BinaryUser<Wide<S>> for Loop<'_, S> {
 
     #[inline(never)]
     fn apply(self, kernel: impl Fn(Wide<S>, Wide<S>) -> [Wide<S>; 3]) {
-        let Loop(simd, rows, prefetch) = self;
+        let Loop(simd, rows) = self;
         // SAFETY: as above.
         simd.vectorize(
             #[inline(always)]
-            move || unsafe { rows.binary(Wide::new(simd, 0.0), kernel, prefetch) },
+            move || unsafe { rows.binary(Wide::new(simd, 0.0), kernel) },
         );
     }
 }
@@ -85,22 +85,11 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    pub unsafe fn map<S: Simd>(
-        self,
-        simd: S,
-        primitive: Primitive,
-        wanted: u8,
-        upcoming: &mut &'a [f64],
-    ) {
+    pub unsafe fn map<S: Simd>(self, simd: S, primitive: Primitive, wanted: u8) {
         let lanes = Wide::new(simd, 0.0);
-        let steps = self.len.div_ceil(Wide::<S>::WIDTH);
         match primitive {
-            Primitive::Unary(op) => {
-                op.with_kernel(Loop(simd, self, Prefetch::share(upcoming, steps)))
-            }
-            Primitive::Binary(op) => {
-                op.with_kernel(Loop(simd, self, Prefetch::share(upcoming, steps)))
-            }
+            Primitive::Unary(op) => op.with_kernel(Loop(simd, self)),
+            Primitive::Binary(op) => op.with_kernel(Loop(simd, self)),
             Primitive::Select | Primitive::Outside => {
                 self.ternary(lanes, primitive == Primitive::Select)
             }
@@ -108,16 +97,35 @@ impl<'a> Rows<'a> {
         }
     }
 
-    #[inline(always)]
-    unsafe fn unary<L: Lanes>(
+    /// [`map`](Self::map) in short runs, with requests for `upcoming` between them. Returns what is
+    /// left of it.
+    #[inline(never)]
+    pub unsafe fn map_fetching<S: Simd>(
         self,
-        lanes: L,
-        kernel: impl Fn(L) -> (L, L),
-        mut prefetch: Prefetch,
-    ) {
+        simd: S,
+        primitive: Primitive,
+        wanted: u8,
+        mut upcoming: &[f64],
+    ) -> &[f64] {
+        for row in (0..self.len).step_by(prefetch::ROWS) {
+            prefetch::burst(&mut upcoming, (self.len - row).div_ceil(prefetch::ROWS));
+            let shifted = |&operand: &Operand| Operand { slot: operand.at(row as u32), ..operand };
+            let operands: SmallVec<[Operand; 3]> = self.operands.iter().map(shifted).collect();
+            let (out, partials) = (self.out.add(row), self.partials.add(row));
+            let len = prefetch::ROWS.min(self.len - row);
+            let run = Rows { out, partials, len, operands: &operands, ..self };
+            simd.vectorize(
+                #[inline(always)]
+                || run.map(simd, primitive, wanted),
+            );
+        }
+        upcoming
+    }
+
+    #[inline(always)]
+    unsafe fn unary<L: Lanes>(self, lanes: L, kernel: impl Fn(L) -> (L, L)) {
         let x = self.operands[0];
         for row in (0..self.len).step_by(L::WIDTH) {
-            prefetch.step();
             let (y, slope) = kernel(self.read(lanes, x, row));
             store(y, self.out.add(row));
             store(slope, self.partial(0, row));
@@ -125,15 +133,9 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    unsafe fn binary<L: Lanes>(
-        self,
-        lanes: L,
-        kernel: impl Fn(L, L) -> [L; 3],
-        mut prefetch: Prefetch,
-    ) {
+    unsafe fn binary<L: Lanes>(self, lanes: L, kernel: impl Fn(L, L) -> [L; 3]) {
         let (a, b) = (self.operands[0], self.operands[1]);
         for row in (0..self.len).step_by(L::WIDTH) {
-            prefetch.step();
             let [y, first, second] = kernel(self.read(lanes, a, row), self.read(lanes, b, row));
             store(y, self.out.add(row));
             store(first, self.partial(0, row));

@@ -100,12 +100,12 @@ pub(super) unsafe fn execute(
 }
 
 #[inline(always)]
-unsafe fn execute_with<'a, S: Simd>(
+unsafe fn execute_with<S: Simd>(
     simd: S,
-    instructions: &'a [Instruction],
+    instructions: &[Instruction],
     memory: &Memory,
     states: &mut [BlockState],
-    mut upcoming: &'a [f64],
+    mut upcoming: &[f64],
 ) {
     let lanes = Wide::new(simd, 0.0);
     for instruction in instructions {
@@ -141,12 +141,12 @@ unsafe fn execute_with<'a, S: Simd>(
                 linear::reverse_columns(lanes, memory, *out, *len as usize, spread, summed);
             }
             Instruction::Map { primitive, out, len, operands, partials, wanted } => {
-                map::Rows::new(memory, *out, *len, operands, *partials).map(
-                    simd,
-                    *primitive,
-                    *wanted,
-                    &mut upcoming,
-                );
+                let rows = map::Rows::new(memory, *out, *len, operands, *partials);
+                if upcoming.is_empty() {
+                    rows.map(simd, *primitive, *wanted);
+                } else {
+                    upcoming = rows.map_fetching(simd, *primitive, *wanted, upcoming);
+                }
             }
             Instruction::LogSumExp { out, len, operands, partials } => {
                 map::Rows::new(memory, *out, *len, operands, *partials).log_sum_exp(lanes);

@@ -2,37 +2,17 @@
 
 /// Numbers in a line of the cache.
 const LINE: usize = 8;
-/// More requests than this for each vector of rows would only wait for one another.
-const MOST_LINES_A_STEP: usize = 12;
+/// The rows of arithmetic between two bursts of requests. It is a multiple of the padding.
+pub(super) const ROWS: usize = 16;
+/// More requests than this in a burst would only wait for one another.
+const MOST_LINES: usize = 48;
 
-/// Data to be asked for over the steps of one loop.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Prefetch<'a> {
-    data: &'a [f64],
-    each_step: usize,
-}
-
-impl<'a> Prefetch<'a> {
-    /// Takes from the front of `upcoming` as much as so many steps can ask for.
-    #[inline(always)]
-    pub fn share(upcoming: &mut &'a [f64], steps: usize) -> Self {
-        if upcoming.is_empty() {
-            return Self::default();
-        }
-        let each_step = LINE * upcoming.len().div_ceil(LINE * steps.max(1)).min(MOST_LINES_A_STEP);
-        let data;
-        (data, *upcoming) = upcoming.split_at(upcoming.len().min(each_step * steps));
-        Self { data, each_step }
-    }
-
-    #[inline(always)]
-    pub fn step(&mut self) {
-        if !self.data.is_empty() {
-            let now;
-            (now, self.data) = self.data.split_at(self.each_step.min(self.data.len()));
-            now.iter().step_by(LINE).for_each(request);
-        }
-    }
+/// Asks for the front of `upcoming`, which is to be shared among so many bursts, and drops it.
+#[inline(always)]
+pub(super) fn burst(upcoming: &mut &[f64], bursts: usize) {
+    let count = upcoming.len().div_ceil(bursts).min(LINE * MOST_LINES);
+    upcoming[..count].iter().step_by(LINE).for_each(request);
+    *upcoming = &upcoming[count..];
 }
 
 #[inline(always)]
