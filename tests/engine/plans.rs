@@ -224,3 +224,28 @@ fn costs_are_charged_to_the_lines_and_profiles_that_do_the_work() {
     assert_eq!((&*outer.0, outer.1), ("outer", inner.1));
     assert_eq!((&*idle.0, idle.1), ("idle", [0.0; 2]));
 }
+
+/// Such a tape fetches its data ahead, and so runs its functions in short pieces.
+#[test]
+fn data_larger_than_the_cache_give_the_closed_form() {
+    const ROWS: usize = 53_003;
+    const COLUMNS: usize = 44;
+    let source = format!(
+        "transformed data {{
+           matrix[{ROWS}, {COLUMNS}] X;
+           for (k in 1:{COLUMNS}) X[, k] = sin(k * linspaced_vector({ROWS}, 1, {ROWS}));
+         }}
+         parameters {{ vector[{COLUMNS}] b; }}
+         model {{ target += -exp(X * b); }}"
+    );
+    let (mut target, mut slopes) = (0.0, [0.0; COLUMNS]);
+    for i in 1..=ROWS {
+        let row: [f64; COLUMNS] = std::array::from_fn(|k| (((k + 1) * i) as f64).sin());
+        let term = -(0.1 * row.iter().sum::<f64>()).exp();
+        target += term;
+        slopes.iter_mut().zip(row).for_each(|(slope, x)| *slope += term * x);
+    }
+    let (found, found_slopes) = gradient(&model(&source, "{}"), &[0.1; COLUMNS]);
+    assert_close(found, target, 1e-9);
+    found_slopes.iter().zip(slopes).for_each(|(&found, slope)| assert_close(found, slope, 1e-8));
+}
