@@ -6,6 +6,7 @@
 mod curvature;
 mod history;
 mod line_search;
+mod ridge;
 mod stopping;
 #[cfg(test)]
 mod tests;
@@ -177,6 +178,7 @@ impl Optimizer {
                 self.reset();
                 None
             }
+            Some(_) if self.is_on_a_ridge(density)? => None,
             stop => stop,
         })
     }

@@ -1,7 +1,7 @@
-//! When a run is over: Stan's tests of convergence, and two probes of whether they have been fooled.
+//! When a run is over: Stan's tests of convergence, and three probes of whether they have been fooled.
 
-use super::line_search::Point;
-use super::{Optimizer, largest};
+use super::line_search::{Ending, Line, Point};
+use super::{Optimizer, largest, ridge};
 use crate::infer::{Fatal, LogDensity};
 use crate::math::dense::{add_scaled, dot};
 
@@ -104,17 +104,37 @@ impl Optimizer {
     /// Whether a step along the gradient gains far more than the tolerances allow for. That shows
     /// an estimate of the curvature left over from a steeper region.
     pub(super) fn can_gain_more(&mut self, density: &mut impl LogDensity) -> Result<bool, Fatal> {
-        const MARGIN: f64 = 1e3;
-        let (tolerances, Point { position, gradient, log_density }) =
-            (&self.settings.tolerances, &self.here);
-        let relative = tolerances.relative_objective.max(tolerances.relative_gradient).max(MARGIN);
-        let slope = self.last.gradient_norm;
-        let allowed = (relative * f64::EPSILON * log_density.abs().max(1.0))
-            .max(tolerances.objective)
-            .max(tolerances.parameters * slope);
-        let ahead = &mut self.there.position;
+        let (slope, gain) = (self.last.gradient_norm, self.telling_gain());
+        let (Point { position, gradient, log_density }, ahead) =
+            (&self.here, &mut self.there.position);
         ahead.copy_from_slice(position);
-        add_scaled(ahead, 2.0 * MARGIN * allowed / slope / slope, gradient);
-        Ok(density.value(ahead)? > log_density + MARGIN * allowed)
+        add_scaled(ahead, 2.0 * gain / slope / slope, gradient);
+        Ok(density.value(ahead)? > log_density + gain)
+    }
+
+    /// Whether Newton's step gains that much, as it does along the ridge that a predictor far from
+    /// zero makes. If so, it becomes the direction.
+    pub(super) fn is_on_a_ridge(&mut self, density: &mut impl LogDensity) -> Result<bool, Fatal> {
+        let (step, evaluations) = ridge::newton_step(density, &self.here)?;
+        let search =
+            Line { from: &self.here, direction: &step }.search(density, 1.0, &mut self.there)?;
+        self.last.evaluations += evaluations + search.evaluations;
+        let gains = search.ending != Ending::Unbounded
+            && self.there.log_density > self.here.log_density + self.telling_gain();
+        if gains {
+            self.direction.iter_mut().zip(step).for_each(|(to, x)| *to = search.step_size * x);
+        }
+        Ok(gains)
+    }
+
+    /// A gain far beyond what the tolerances allow for.
+    fn telling_gain(&self) -> f64 {
+        const MARGIN: f64 = 1e3;
+        let tolerances = &self.settings.tolerances;
+        let relative = tolerances.relative_objective.max(tolerances.relative_gradient).max(MARGIN);
+        let allowed = (relative * f64::EPSILON * self.here.log_density.abs().max(1.0))
+            .max(tolerances.objective)
+            .max(tolerances.parameters * self.last.gradient_norm);
+        MARGIN * allowed
     }
 }

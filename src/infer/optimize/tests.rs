@@ -95,3 +95,25 @@ fn the_curvature_of_a_cliff_does_not_end_the_run_at_its_foot() {
     };
     each_algorithm(&[1.2, 3.0], cliff, |optimizer, stop| is_at(optimizer, stop, 0.0, 1e-3));
 }
+
+#[test]
+fn a_trend_over_calendar_years_is_followed_along_its_ridge() {
+    // Normal errors about a line of slope 1, with an unknown log scale.
+    let regression = |x: &[f64], gradient: &mut [f64]| {
+        gradient.fill(0.0);
+        let term = |k: i32| {
+            let year = f64::from(2000 + k);
+            let error =
+                (f64::from(k + [1, -1, -1, 1][k as usize % 4]) - x[0] - x[1] * year) / x[2].exp();
+            let pull = error / x[2].exp();
+            add_scaled(gradient, 1.0, &[pull, pull * year, error * error - 1.0]);
+            -0.5 * error * error - x[2]
+        };
+        (0..20).map(term).sum::<f64>()
+    };
+    for start in [[1.0, -1.5, 0.5], [-0.3, 0.4, -1.9], [0.0; 3]] {
+        each_algorithm(&start, regression, |optimizer, stop| {
+            !stop.is_failure() && (optimizer.position()[1] - 1.0).abs() < 1e-3
+        });
+    }
+}

@@ -33,7 +33,7 @@ pub(super) fn find_step_size(
         step_size *= if growing { 2.0 } else { 0.5 };
         if step_size > LARGEST_STEP_SIZE {
             return Err(Fatal(
-                "the posterior is improper: its density stays level however far the sampler \
+                "the posterior is improper: its density does not fall however far the sampler \
                  steps. Check that every parameter has a prior or appears in the likelihood"
                     .into(),
             ));
