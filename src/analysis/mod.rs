@@ -19,3 +19,4 @@ pub use overview::{Overview, Row};
 pub use summary::{Summary, summarise};
 pub use table::{Rows, align, brief, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};
+pub use warnings::too_few;

@@ -7,6 +7,16 @@ const LARGEST_R_HAT: f64 = 1.01;
 /// Below this effective size per chain, R-hat and the effective size itself are unreliable.
 const LEAST_ESS_PER_CHAIN: usize = 100;
 
+/// Fewer draws than this in a chain leave the effective sample size undefined.
+const FEWEST_DRAWS: usize = 6;
+
+/// The warning for chains so short that no other can be given.
+pub fn too_few(draws: usize) -> Option<String> {
+    let count = if draws == 1 { "1 draw is".into() } else { format!("{draws} draws are") };
+    (draws < FEWEST_DRAWS)
+        .then(|| format!("{count} too few to tell whether a chain has converged."))
+}
+
 impl Overview {
     /// One sentence or two for each reason, taken from every chain and column.
     pub fn warnings(&self, max_depth: u32) -> Vec<String> {

@@ -10,6 +10,7 @@ use crate::io::data;
 use crate::io::draws::{self, Draws, Reader};
 use crate::model::restore::{self, Layout};
 use crate::model::{self, Model};
+use crate::syntax::nearest;
 use crate::value::Bindings;
 
 /// Whether `path` names a fit, and not a file of values.
@@ -50,6 +51,15 @@ impl<'a> Earlier<'a> {
     fn rows(&self) -> impl DoubleEndedIterator<Item = &[f64]> + ExactSizeIterator {
         let is_mode = self.draws.header.method() == "optimize";
         self.draws.rows().skip(if is_mode { self.draws.count - 1 } else { 0 })
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows().len()
+    }
+
+    /// Whether an optimisation included the Jacobian, if this is one and says.
+    pub fn jacobian(&self) -> Option<bool> {
+        self.draws.header.setting("optimize.jacobian").map(|flag| matches!(flag, "1" | "true"))
     }
 
     pub fn draws(&self) -> Result<Vec<Vec<f64>>> {
@@ -132,7 +142,7 @@ pub fn inits(
             }
             Some(path) => {
                 if !given.contains_key(path) {
-                    given.insert(path, Arc::new(data::read(path)?));
+                    given.insert(path, Arc::new(starting_values(model, path)?));
                     inputs.push(path.into());
                 }
                 Some(given[path].clone())
@@ -140,6 +150,23 @@ pub fn inits(
         });
     }
     Ok(all)
+}
+
+/// A file may have other variables, but one that has only others is likely a mistake.
+fn starting_values(model: &Model, path: &Path) -> Result<Bindings> {
+    let values = data::read(path)?;
+    let names = || model.program().parameters.iter().map(|parameter| parameter.name.as_str());
+    if model.dimension() > 0 && !values.is_empty() && !names().any(|name| values.contains_key(name))
+    {
+        let near = values.keys().find_map(|given| Some((given, nearest(given, names())?)));
+        let hint = near.map(|(given, name)| format!("; is `{name}` meant by `{given}`?"));
+        console::warning(&format!(
+            "{} names none of the program's parameters, so all start at random{}",
+            path.display(),
+            hint.unwrap_or_default()
+        ));
+    }
+    Ok(values)
 }
 
 /// A fit to start from need not have every parameter, so that a simpler model's will serve.

@@ -56,8 +56,8 @@ impl Options {
             .with("num_threads", self.threads.map_or(-1, i64::from)))
     }
 
-    pub fn load(&self, config: &Config) -> Result<Loaded> {
-        self.build.load(self.data.as_deref(), config.seed()?)
+    pub fn load(&self, seed: u64) -> Result<Loaded> {
+        self.build.load(self.data.as_deref(), seed)
     }
 
     /// The folder to write to. It holds an earlier fit only if that may be replaced.
@@ -71,7 +71,8 @@ impl Options {
                 folder = Folder::open(format!("{default}-{number}").as_ref())?;
             }
         }
-        if !self.overwrite && !folder.fit_files()?.is_empty() {
+        let folder = folder.claim()?;
+        if !self.overwrite && !folder.earlier.is_empty() {
             return Err(format!(
                 "{} holds an earlier fit: choose another --output, or add --overwrite",
                 folder.path.display()

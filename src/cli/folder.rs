@@ -5,8 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::Result;
-use super::load::Loaded;
-use crate::io;
+use crate::io::{self, Claim};
 
 /// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
 const FIT_FILES: [&str; 8] = [
@@ -24,6 +23,9 @@ const FIT_FILES: [&str; 8] = [
 pub struct Folder {
     pub path: PathBuf,
     pub is_new: bool,
+    /// The files of a fit that it held when it was claimed.
+    pub earlier: Vec<PathBuf>,
+    claim: Option<Claim>,
 }
 
 impl Folder {
@@ -31,9 +33,23 @@ impl Folder {
     pub fn open(path: &Path) -> Result<Self> {
         let parents = path.parent().map_or(Ok(()), fs::create_dir_all);
         match parents.and_then(|()| fs::create_dir(path).map(|()| true).or_else(existing)) {
-            Ok(is_new) => Ok(Self { path: path.into(), is_new }),
+            Ok(is_new) => Ok(Self { path: path.into(), is_new, earlier: Vec::new(), claim: None }),
             Err(error) => Err(format!("cannot create {}: {}", path.display(), io::reason(&error))),
         }
+    }
+
+    /// Keeps other commands from writing here, until this is dropped.
+    pub fn claim(mut self) -> Result<Self> {
+        self.claim = Claim::on_folder(&self.path);
+        if self.claim.is_none() {
+            self.is_new = false;
+            return Err(format!(
+                "{} is in use by a fit that is still running",
+                self.path.display()
+            ));
+        }
+        self.earlier = self.fit_files()?;
+        Ok(self)
     }
 
     pub fn chain_file(&self, id: u32) -> PathBuf {
@@ -49,20 +65,12 @@ impl Folder {
     }
 
     /// The files here that belong to a fit.
-    pub fn fit_files(&self) -> Result<Vec<PathBuf>> {
+    fn fit_files(&self) -> Result<Vec<PathBuf>> {
         let entries = fs::read_dir(&self.path).map_err(|error| {
             format!("cannot use {}: {}", self.path.display(), io::reason(&error))
         })?;
         let of_fit = |entry: &fs::DirEntry| entry.file_name().to_str().is_some_and(is_fit_file);
         Ok(entries.flatten().filter(of_fit).map(|entry| entry.path()).collect())
-    }
-
-    /// Removes what is left of an overwritten fit: its files that this run does not read or write.
-    pub fn remove_earlier_fit(&self, loaded: &Loaded) -> Result {
-        self.fit_files()?
-            .iter()
-            .filter(|path| !loaded.uses(path))
-            .try_for_each(|path| io::remove(path))
     }
 }
 

@@ -14,9 +14,10 @@ use super::cmdstan::sample::MOST_CHAINS;
 use super::cmdstan::{Config, generate_quantities, laplace, optimize, pathfinder, variational};
 use super::fitting::{MOST, Options, positive};
 use super::folder::Folder;
+use super::load::Loaded;
 use super::{Result, console};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
-use crate::io::draws;
+use crate::io::draws::{self, Fit};
 use crate::model::methods::generate;
 
 #[derive(clap::Subcommand)]
@@ -84,7 +85,7 @@ impl Optimize {
 pub struct Laplace {
     #[command(flatten)]
     common: Options,
-    /// The mode: the fit of `optimize --jacobian`, or a file of values [default: find it]
+    /// The mode: the fit of `optimize`, or a file of values [default: find it]
     #[arg(long, value_name = "FIT|FILE", conflicts_with_all = ["init", "iterations"])]
     mode: Option<PathBuf>,
     /// Leave out the Jacobian of the constraints, as `optimize` does by default
@@ -194,11 +195,18 @@ pub struct Generate {
 impl Generate {
     fn run(&self) -> Result {
         let inputs = draws::files(&self.fit)?;
+        // A pipe can be read only once.
+        if inputs.iter().all(|path| path.is_file()) {
+            let advice = |fault| format!("{fault}. Generate for each fit by itself.");
+            Fit::open(&inputs)?.check_settings().map_err(advice)?;
+        }
         let names: Vec<_> = inputs.iter().map(|path| path.to_string_lossy()).collect();
         let config = (self.common.config("generate_quantities")?)
             .with("method.generate_quantities.fitted_params", names.join(","))
             .with("method.generate_quantities.num_chains", inputs.len());
-        perform(&self.common, config, |job, folder| {
+        let load =
+            |seed| generate_quantities::load(&inputs, seed, false, |seed| self.common.load(seed));
+        perform_with(&self.common, config, load, |job, folder| {
             job.config =
                 job.config.clone().with("output.file", folder.path.join("chain.csv").display());
             let outputs: Vec<_> =
@@ -214,8 +222,18 @@ fn perform(
     config: Config,
     run: impl FnOnce(&mut Job, &Folder) -> Result<Account>,
 ) -> Result {
+    perform_with(options, config, |seed| options.load(seed), run)
+}
+
+/// The same, on the model that `load` makes from the run's seed.
+fn perform_with(
+    options: &Options,
+    config: Config,
+    load: impl FnOnce(u64) -> Result<Loaded>,
+    run: impl FnOnce(&mut Job, &Folder) -> Result<Account>,
+) -> Result {
     let began = Instant::now();
-    let (loaded, method) = (options.load(&config)?, config.text("method").to_string());
+    let (loaded, method) = (load(config.seed()?)?, config.text("method").to_string());
     let columns = match method.as_str() {
         "generate_quantities" => generate::columns(&loaded.model)?,
         _ => loaded.model.columns(),
@@ -234,10 +252,9 @@ fn perform(
     let config = config
         .with("output.file", folder.path.join(format!("{method}.csv")).display())
         .with("output.profile_file", folder.path.join("profile.csv").display());
-    let mut job = Job { loaded, config, shown: Some(shown) };
+    let mut job = Job { loaded, config, shown: Some(shown), earlier: folder.earlier.clone() };
     let account = run(&mut job, &folder)?;
     let Account { headline, values, .. } = &account;
-    folder.remove_earlier_fit(&job.loaded)?;
 
     let (seconds, seed) = (began.elapsed().as_secs_f64(), job.config.seed()?);
     let mut table = match method.as_str() {

@@ -13,7 +13,7 @@ use super::folder::Folder;
 use super::load::Loaded;
 use super::progress::{Bar, Bars};
 use super::{Result, console};
-use crate::analysis::{Overview, select};
+use crate::analysis::{Overview, select, too_few};
 use crate::io::{self, checkpoint::Files};
 use crate::model::fit::{Phase, Settings, State};
 
@@ -82,7 +82,7 @@ impl Arguments {
     pub fn run(&self) -> Result {
         let began = Instant::now();
         let mut config = self.config()?;
-        let mut loaded = self.common.load(&config)?;
+        let mut loaded = self.common.load(config.seed()?)?;
         if self.fixed_param || loaded.model.dimension() == 0 {
             config = config.with("method.sample.algorithm", "fixed_param");
         }
@@ -120,7 +120,10 @@ impl Arguments {
                 columns.len()
             ));
         }
-        overview.warnings(self.max_depth).iter().for_each(|warning| console::warning(warning));
+        let warnings = too_few(overview.draws_per_chain())
+            .into_iter()
+            .chain(overview.warnings(self.max_depth));
+        warnings.for_each(|warning| console::warning(&warning));
         shown
     }
 
@@ -199,7 +202,7 @@ impl Arguments {
             settings: *settings,
             everyday: true,
             checkpoint: (!self.no_checkpoint).then(|| (folder.checkpoint(), interval)),
-            earlier: folder.fit_files()?,
+            earlier: folder.earlier.clone(),
         };
         chains::sample(request, loaded, &mut jobs)?;
         Ok(jobs.into_iter().map(|job| job.observer.values).collect())

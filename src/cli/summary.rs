@@ -124,9 +124,13 @@ fn table(Summarised { overview, chains, .. }: &Summarised, rows: Rows) -> String
     }
 }
 
-fn title(Summarised { overview, chains, .. }: &Summarised) -> String {
+fn title(Summarised { overview, chains, has_no_optimum, .. }: &Summarised) -> String {
     let (header, draws) = (&chains[0].header, overview.draws_per_chain());
     let what = match (header.method(), chains.len()) {
+        ("optimize", 1) if *has_no_optimum => "The optimiser's last point".into(),
+        ("optimize", count) if *has_no_optimum => {
+            format!("The last points of {count} optimisations")
+        }
         ("optimize", 1) => "The optimum".into(),
         ("optimize", count) => format!("{count} optima"),
         (method, files) if !overview.is_markov => format!("{} draws by {method}", files * draws),

@@ -4,13 +4,14 @@
 //! Every later release must read these names. It may add others, with defaults.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::Mark;
+use super::claim::{Claim, lock};
 use super::replace::replace_own_file;
 use crate::model::fit::State;
 
@@ -118,9 +119,6 @@ fn in_real_folder(path: &Path) -> PathBuf {
     real().unwrap_or(path)
 }
 
-/// A claim on a checkpoint, which keeps other processes from resuming it.
-pub struct Claim(#[expect(dead_code, reason = "the lock lasts while the file is open")] File);
-
 impl Checkpoint {
     pub fn encode(&self) -> Result<Vec<u8>, String> {
         rmp_serde::to_vec_named(self).map_err(|error| error.to_string())
@@ -132,12 +130,12 @@ impl Checkpoint {
         if !is_checkpoint(path) {
             return Err(format!("{name} is not a checkpoint"));
         }
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        if !lock(&file) {
             return Err(format!("{name} belongs to a fit that is still running"));
         }
         let read = file.read_to_end(&mut bytes);
         read.map_err(|error| format!("cannot read {name}: {}", super::reason(&error)))?;
-        Ok((Self::decode(&bytes).map_err(|fault| format!("{name} {fault}"))?, Claim(file)))
+        Ok((Self::decode(&bytes).map_err(|fault| format!("{name} {fault}"))?, Claim(Some(file))))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
@@ -163,13 +161,12 @@ pub fn write(path: &Path, body: &[u8], durable: bool) -> Result<Claim, String> {
     let opening = format!("{OPENING}{VERSION}\n").into_bytes();
     let opening = [&opening[..], &crc32fast::hash(body).to_le_bytes()].concat();
     let fill = |file: &mut File| {
-        // Some network file systems have no locks.
-        let _ = file.try_lock();
+        lock(file);
         file.write_all(&opening)?;
         file.write_all(body)?;
         if durable { file.sync_data() } else { Ok(()) }
     };
-    replace_own_file(path, fill).map(Claim)
+    replace_own_file(path, fill).map(|file| Claim(Some(file)))
 }
 
 pub fn is_checkpoint(path: &Path) -> bool {

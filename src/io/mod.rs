@@ -3,6 +3,7 @@
 //! `docs/data.md` and `docs/formats.md` describe them.
 
 pub mod checkpoint;
+mod claim;
 pub mod data;
 pub mod draws;
 pub mod interrupt;
@@ -17,6 +18,7 @@ mod replace;
 mod scanner;
 mod stan_csv;
 
+pub use claim::Claim;
 pub use mark::Mark;
 pub use number::{Precision, format_real};
 pub use output::{OutputFile, Outputs, remove, same_file, write_failure};

@@ -12,11 +12,17 @@ pub struct OutputFile {
     file: Option<File>,
     /// The bytes that belong in the file; `None` for a pipe or a device.
     length: Option<u64>,
-    companion: Companion,
+    waiting: Arc<Mutex<Waiting>>,
 }
 
-/// A file, and its text, that waits for the first write to any output of a run.
-type Companion = Arc<Mutex<Option<(Box<OutputFile>, String)>>>;
+/// What waits for the first write to any output of a run.
+#[derive(Default)]
+struct Waiting {
+    /// Files to remove.
+    superseded: Vec<PathBuf>,
+    /// A file to write, and its text.
+    companion: Option<(Box<OutputFile>, String)>,
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -36,7 +42,7 @@ impl OutputFile {
         };
         let file = probe().map_err(|error| write_failure(path, &error))?;
         let length = file.is_none().then_some(0);
-        Ok(Self { path: path.to_path_buf(), file, length, companion: Companion::default() })
+        Ok(Self { path: path.to_path_buf(), file, length, waiting: Arc::default() })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -54,8 +60,9 @@ impl OutputFile {
     /// Adds `bytes` to the output. The first call empties the file. Neither an interrupt nor a
     /// full disk leaves only some of them in a file.
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let waiting = lock(&self.companion).take();
-        if let Some((mut file, text)) = waiting {
+        let Waiting { superseded, companion } = std::mem::take(&mut *lock(&self.waiting));
+        superseded.iter().try_for_each(|path| remove(path))?;
+        if let Some((mut file, text)) = companion {
             file.write(text.as_bytes())?;
         }
         self.append(bytes).map_err(|error| write_failure(&self.path, &error))
@@ -103,7 +110,7 @@ pub fn write_failure(path: &Path, error: &io::Error) -> String {
 
 /// The files that one run writes.
 #[derive(Default)]
-pub struct Outputs(Mutex<HashSet<Identity>>, Companion);
+pub struct Outputs(Mutex<HashSet<Identity>>, Arc<Mutex<Waiting>>);
 
 impl Outputs {
     /// As [`OutputFile::reserve`], but no file can be had twice.
@@ -111,12 +118,18 @@ impl Outputs {
         if Identity::of(path).is_some_and(|identity| !self.taken().insert(identity)) {
             return Err(format!("two outputs would both write {}", path.display()));
         }
-        Ok(OutputFile { companion: Arc::clone(&self.1), ..OutputFile::reserve(path)? })
+        Ok(OutputFile { waiting: Arc::clone(&self.1), ..OutputFile::reserve(path)? })
     }
 
     /// Has `text` written to `file` just before anything goes to another of these outputs.
     pub fn accompany(&self, file: OutputFile, text: String) {
-        *lock(&self.1) = Some((Box::new(OutputFile { companion: Arc::default(), ..file }), text));
+        lock(&self.1).companion =
+            Some((Box::new(OutputFile { waiting: Arc::default(), ..file }), text));
+    }
+
+    /// Has these files, and no others, removed just before anything goes to one of these outputs.
+    pub fn supersede(&self, files: Vec<PathBuf>) {
+        lock(&self.1).superseded = files;
     }
 
     pub fn contains(&self, path: &Path) -> bool {

@@ -42,6 +42,7 @@ pub struct Options {
 }
 
 pub struct Model {
+    has_random_data: bool,
     instance: Arc<Instance>,
     /// One for each choice of [`Terms`].
     densities: [OnceLock<Result<Arc<Compiled>, Error>>; 4],
@@ -68,12 +69,14 @@ struct Instance {
 impl Model {
     pub fn new(program: Arc<Program>, data: Bindings, options: Options) -> Result<Model, Error> {
         let settings = Settings { optimise: options.optimise, ..Settings::default() };
-        let mut rng = stream(options.seed, 0, Purpose::TransformedData);
+        let unused = stream(options.seed, 0, Purpose::TransformedData);
+        let mut rng = unused.clone();
         let mut evaluator = Evaluator::new(&program, Vec::new(), settings).with_rng(&mut rng);
         data::read(&program, &mut evaluator, data)?;
         let instance = Instance::new(&program, evaluator, options.optimise)
             .map_err(|fault| Error::new(&program, &fault).fatal())?;
         Ok(Model {
+            has_random_data: rng != unused,
             instance: Arc::new(instance),
             densities: Default::default(),
             output: Arc::default(),
@@ -83,6 +86,11 @@ impl Model {
 
     pub fn program(&self) -> &Arc<Program> {
         &self.instance.program
+    }
+
+    /// Whether `transformed data` drew anything, and so depends on the seed.
+    pub fn has_random_data(&self) -> bool {
+        self.has_random_data
     }
 
     /// The number of unconstrained parameters.

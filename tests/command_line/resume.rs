@@ -212,3 +212,40 @@ fn a_disk_that_fills_leaves_whole_rows_and_a_fit_that_resumes() {
     folder.succeed(&format!("{line} -o whole"));
     assert_same_fits(&folder, ["whole", "full"], 2);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_takes_one_command_at_a_time() {
+    let folder = Folder::new();
+    let endless = "sample m.stan --data d.json --chains 1 --warmup 2000000000 -o fit";
+    let child = start(&folder, endless, "fit/fit.checkpoint");
+    let outputs = ["sample", "sample --overwrite", "optimize --overwrite"]
+        .map(|command| folder.command(&format!("{command} m.stan --data d.json -o fit")).output());
+    kill(child);
+    for output in outputs {
+        assert_mentions(&super::texts(output.unwrap(), 1).1, &["fit is in use"]);
+    }
+    folder.succeed("optimize m.stan --data d.json -o fit --overwrite");
+    assert_eq!(fs::read_dir(folder.path("fit")).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_overwritten_fit_keeps_its_checkpoint_through_the_new_warmup() {
+    use std::io::{BufRead, BufReader};
+    let folder = Folder::new();
+    folder.succeed(&format!("{SHORT} --draws 20 -o fit"));
+    folder.write("loud.stan", "parameters { real x; } model { print(x); x ~ normal(0, 1); }");
+    let line = "sample loud.stan --chains 1 --warmup 2000000000 --checkpoint-every 0.001";
+    let mut command = folder.command(&format!("{line} -o fit --overwrite"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut printed = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(printed.nth(2000).is_some());
+    let signal = format!("kill -INT {}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    printed.for_each(drop);
+    let stderr = child.wait_with_output().unwrap().stderr;
+    assert_mentions(&String::from_utf8_lossy(&stderr), &["the earlier fit is as it was"]);
+    folder.succeed("resume fit/chain_2.csv --draws 30");
+    assert_eq!(folder.draws("fit/chain_1.csv").column("mu").len(), 30);
+}

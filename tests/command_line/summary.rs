@@ -122,3 +122,31 @@ fn cmdstans_diagnose_gives_its_verdicts_and_succeeds() {
     ];
     assert_mentions(&verdicts, &expected);
 }
+
+#[test]
+fn variables_named_like_momenta_are_draws() {
+    let folder = Folder::with_program(
+        "parameters { real x; } model { x ~ std_normal(); }
+         generated quantities { real p_x = 2 * x; real g_x = 3 * x; }",
+    );
+    folder.succeed("sample m.stan --warmup 50 --draws 10 --chains 2 -o fit");
+    folder.succeed(
+        "run m.stan sample num_warmup=50 num_samples=10 num_chains=2 output diagnostic_file=g.csv",
+    );
+    for fit in ["fit", "."] {
+        assert_mentions(&folder.succeed(&format!("summary {fit}")).0, &["2 chains", "\ng_x "]);
+    }
+    folder.write("saved.csv", "lp__,x\n1,2\n#VALUE!,3\n");
+    assert_mentions(&folder.fail("summary saved.csv"), &["saved.csv:3", "#VALUE!"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fit_may_have_more_files_than_can_be_open() {
+    let folder = Folder::new();
+    (0..300).for_each(|id| folder.write(&format!("fit/{id}.csv"), &format!("lp__,x\n0,{id}\n")));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -n 256; exec \"$0\" summary fit", env!("CARGO_BIN_EXE_stannic")]);
+    let output = limited.current_dir(folder.path("")).output().unwrap();
+    assert_mentions(&super::texts(output, 0).0, &["300 chains"]);
+}

@@ -12,8 +12,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::cli::{Result, console};
-use crate::io::Mark;
-use crate::io::checkpoint::{self, Checkpoint, Claim};
+use crate::io::checkpoint::{self, Checkpoint};
+use crate::io::{Claim, Mark};
 use crate::model::fit::{Failure, State};
 
 /// The usual time between checkpoints.
@@ -71,6 +71,12 @@ impl Keeper {
         }
     }
 
+    /// Whether the file is still an earlier fit's, as it is until this one has a draw.
+    fn is_anothers(&self) -> bool {
+        let file = lock(&self.file);
+        file.claim.is_none() && self.path.exists()
+    }
+
     /// Does `work`, and saves checkpoints meanwhile.
     pub fn alongside<T>(&self, work: impl FnOnce() -> T) -> T {
         if !self.path.exists() {
@@ -83,7 +89,7 @@ impl Keeper {
                 (self.interval, (self.interval / 4).min(Duration::from_secs(1)));
             while waited(rest) {
                 self.round.fetch_add(1, Ordering::Relaxed);
-                if waited(answers) {
+                if waited(answers) && !self.is_anothers() {
                     let cost = self.write(true).unwrap_or_default();
                     let least = if self.interval == INTERVAL { cost * THRIFT } else { cost };
                     rest = (self.interval - answers).max(least);
@@ -99,6 +105,9 @@ impl Keeper {
 
     /// Writes the last checkpoint, or removes one that nobody will want. Says how to go on from it.
     pub fn end<T>(&self, result: &Result<T, Failure>, has_rows: bool) -> Option<String> {
+        if !has_rows && self.is_anothers() {
+            return Some("there was no draw yet, so the earlier fit is as it was".into());
+        }
         let (is_long, everyday) = (self.round() > 0, lock(&self.record).everyday);
         let is_wanted = match result {
             Ok(_) => everyday,
@@ -116,7 +125,7 @@ impl Keeper {
             return None;
         }
         let place = if everyday { folder(&self.path) } else { &self.path };
-        Some(format!("`stannic resume {}` goes on from here", place.display()))
+        Some(format!("`stannic resume {}` goes on from here", shell_word(place)))
     }
 
     /// Writes the file, and returns the time that encoding took. If it is to be `durable`, it will
@@ -148,6 +157,20 @@ impl Keeper {
 /// The folder that a checkpoint is in.
 pub fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// A path as it must be typed to be one argument.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
+    let is_plain = |letter: char| {
+        letter.is_alphanumeric() || "_-.:".contains(letter) || std::path::is_separator(letter)
+    };
+    match text.chars().all(is_plain) {
+        true => text,
+        false if cfg!(windows) => format!("\"{text}\""),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

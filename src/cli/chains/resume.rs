@@ -41,6 +41,7 @@ impl Arguments {
     pub fn run(&self) -> Result {
         let path = locate(&self.fit)?;
         let (mut record, claim) = Checkpoint::read(&path)?;
+        let claimed = record.everyday.then(|| Folder::open(folder(&path))?.claim()).transpose()?;
         let build = record::program(&record, &path)?;
         let data = record::data(&mut record, &path, self.data.as_deref())?;
         let changes = [("method.sample.num_samples", self.draws), ("num_threads", self.threads)];
@@ -53,6 +54,14 @@ impl Arguments {
         let settings = cmdstan::sample::settings(&config)?;
         let place = |file: &Path| folder(&path).join(file);
         let files: Vec<Files> = record.chains.iter().map(|chain| chain.files.map(place)).collect();
+        let is_named = |table| io::same_file(table, &self.fit);
+        if self.fit != path
+            && self.fit.is_file()
+            && !files.iter().flat_map(Files::tables).any(is_named)
+        {
+            let (table, path) = (self.fit.display(), path.display());
+            return Err(format!("{table} has no checkpoint: {path} is another fit's"));
+        }
         check(&record, &files, &settings)?;
         let loaded = build.load(data.as_deref(), settings.seed)?;
         if record.chains.iter().any(|chain| chain.state.position.len() != loaded.model.dimension())
@@ -63,9 +72,8 @@ impl Arguments {
         // A fit with no row yet may be standing among the files of one that it is to replace.
         let has_rows = record.chains.iter().any(|chain| chain.marks[0].is_some());
         let mut earlier = Vec::new();
-        if record.everyday && !has_rows {
-            earlier = Folder::open(folder(&path))?.fit_files()?;
-            earlier.retain(|file| !loaded.uses(file));
+        if let Some(claimed) = claimed.as_ref().filter(|_| !has_rows) {
+            earlier.extend(claimed.earlier.iter().filter(|file| !loaded.uses(file)).cloned());
         }
         record::adopt(&mut record);
         cmdstan::save_config_beside(&path, &config, &loaded)?;
@@ -106,8 +114,8 @@ fn locate(fit: &Path) -> Result<PathBuf> {
     if !fit.is_dir() && !is_table {
         return Ok(fit.into());
     }
-    let found = match is_table && !fit.is_dir() {
-        true => vec![fit.with_extension(checkpoint::EXTENSION)],
+    let found: Vec<PathBuf> = match is_table && !fit.is_dir() {
+        true => beside(fit).into_iter().collect(),
         false => fit.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect(),
     };
     let is_named =
@@ -130,6 +138,16 @@ fn locate(fit: &Path) -> Result<PathBuf> {
             first.display()
         )),
     }
+}
+
+/// The checkpoint of `a_1.csv` is `a_1.checkpoint`, `a.checkpoint`, or that of its folder.
+fn beside(table: &Path) -> Option<PathBuf> {
+    let stem = table.file_stem()?.to_string_lossy();
+    let shared = stem.rsplit_once('_').filter(|(_, id)| id.parse::<u32>().is_ok());
+    let stems =
+        [&*stem].into_iter().chain(shared.into_iter().flat_map(|(start, _)| [start, "fit"]));
+    let named = |stem| table.with_file_name(format!("{stem}.{}", checkpoint::EXTENSION));
+    stems.map(named).find(|path| path.is_file())
 }
 
 /// Refuses to drop draws, or to go on from files that are not the ones the checkpoint knew.

@@ -1,14 +1,16 @@
 //! `method=generate_quantities`: a file of draws for each chain in, a file of quantities for each out.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::files;
 use super::job::{Account, Job, Table, seconds};
 use super::sample::MOST_CHAINS;
 use super::table::{Argument, Kind, value};
-use crate::cli::Result;
+use super::{Config, files};
 use crate::cli::earlier::Earlier;
+use crate::cli::load::Loaded;
+use crate::cli::{Result, console};
+use crate::io::draws::Reader;
 use crate::model::in_parallel;
 use crate::model::methods::{Seed, generate};
 
@@ -18,16 +20,64 @@ pub const ARGUMENTS: &[Argument] = &[
 ];
 
 pub fn run(job: &mut Job) -> Result<Account> {
-    let config = &job.config;
+    let (inputs, config) = (inputs(&job.config)?, &job.config);
+    let outputs =
+        files::outputs("file", config.text("output.file"), &job.ids(inputs.len() as u32)?)?;
+    from_files(job, &inputs, &outputs)
+}
+
+/// The files of draws, which are named as the run that wrote them named its outputs.
+pub fn inputs(config: &Config) -> Result<Vec<PathBuf>> {
     let names = config.text("method.generate_quantities.fitted_params");
     if names.is_empty() {
         return Err("generate_quantities needs `fitted_params=`: a CSV file of draws".into());
     }
-    let ids = job.ids(config.number("method.generate_quantities.num_chains")?)?;
-    // The draws are named as the run that wrote them named its outputs.
-    let inputs = files::outputs("fitted_params", names, &ids)?;
-    let outputs = files::outputs("file", config.text("output.file"), &ids)?;
-    from_files(job, &inputs, &outputs)
+    let first: u32 = config.number("id")?;
+    let count: u32 = config.number("method.generate_quantities.num_chains")?;
+    files::outputs("fitted_params", names, &(first..first + count).collect::<Vec<_>>())
+}
+
+/// Loads the model with the fit's seed, so that random transformed data are the fit's. The run's
+/// own `seed` is used if it `overrides` that, or if the fit's is not known.
+pub fn load(
+    inputs: &[PathBuf],
+    seed: u64,
+    overrides: bool,
+    load: impl FnOnce(u64) -> Result<Loaded>,
+) -> Result<Loaded> {
+    let known: Vec<(&PathBuf, u64)> =
+        inputs.iter().filter_map(|path| Some((path, seed_of(path)?))).collect();
+    let used = known.first().filter(|_| !overrides).map_or(seed, |&(_, seed)| seed);
+    let loaded = load(used)?;
+    if !loaded.model.has_random_data() {
+        return Ok(loaded);
+    }
+    let reason = match known.iter().find(|&&(_, seed)| seed != used) {
+        Some((path, other)) if !overrides => {
+            return Err(format!(
+                "the transformed data are random, and {} has seed {used}, but {} has seed {other}: \
+                 generate for each by itself",
+                known[0].0.display(),
+                path.display()
+            ));
+        }
+        Some((path, other)) => {
+            format!("{} has seed {other}. Give that seed, or none", path.display())
+        }
+        None if known.len() < inputs.len() => "its files do not name a seed of stannic's".into(),
+        None => return Ok(loaded),
+    };
+    console::warning(&format!(
+        "the transformed data are random, and may not be the fit's: {reason}"
+    ));
+    Ok(loaded)
+}
+
+/// The seed of a fit by stannic. Another's has other random streams, and a pipe is read only once.
+fn seed_of(path: &Path) -> Option<u64> {
+    let header = path.is_file().then(|| Reader::open(path))?.ok()?.header;
+    header.setting("stanc_version").filter(|version| version.starts_with("stannic"))?;
+    header.setting("seed")?.parse().ok()
 }
 
 /// Makes a row for every row of each input, as clients expect, or in an everyday command for every

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::{Config, files};
 use crate::cli::load::Loaded;
 use crate::cli::{Result, chains, console, earlier};
-use crate::infer::Fatal;
 use crate::infer::pareto::LARGEST_RELIABLE_SHAPE;
+use crate::infer::{Fatal, require_room};
 use crate::io::{self, CsvWriter, Precision};
 use crate::model::Column;
 use crate::model::fit::Trouble;
@@ -22,6 +22,8 @@ pub struct Job {
     /// For an everyday command, which of the model's columns to keep for its table, counted back
     /// from the last. It then writes at full precision, and prints none of CmdStan's lines.
     pub shown: Option<Vec<usize>>,
+    /// The files of an earlier fit. Those that this run does not use go when it writes a row.
+    pub earlier: Vec<PathBuf>,
 }
 
 /// What a method has to tell when it is done.
@@ -118,9 +120,21 @@ impl Job {
         Ok(Starts { runs: runs.into_iter().zip(inits).map(run).collect(), radius })
     }
 
+    /// The number of draws that an argument asks for, if what is kept of each will fit in memory.
+    pub fn draws(&self, argument: &str) -> Result<usize> {
+        let count: usize = self.config.number(argument)?;
+        // Besides its shown columns, a draw has an importance ratio, and room to be sorted in.
+        let each = self.shown.as_ref().map_or(1, |shown| shown.len() + 4) * size_of::<f64>();
+        require_room(count.saturating_mul(each), || format!("{count} draws"))
+            .map_err(|fatal| fatal.0)?;
+        Ok(count)
+    }
+
     /// A CSV file that so far has only the run's arguments, with this id among them.
     pub fn file(&self, path: &Path, id: u32) -> Result<CsvWriter> {
         let mut writer = CsvWriter::new(self.loaded.reserve(path)?, self.precision());
+        let unused = self.earlier.iter().filter(|path| !self.loaded.uses(path));
+        self.loaded.outputs.supersede(unused.cloned().collect());
         writer.comment(&self.config.clone().with("id", id).file_comments());
         Ok(writer)
     }

@@ -1,7 +1,5 @@
 //! `method=laplace`: a mode in; draws, and on request the Hessian, out.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use super::job::{Account, Job};
@@ -23,11 +21,44 @@ pub const ARGUMENTS: &[Argument] = &[
 /// A point farther than this from the mode, in standard deviations, gets a warning.
 const NEAR: f64 = 0.1;
 
+/// An everyday command goes on optimising from a mode that has the other setting of the Jacobian.
+/// `run` takes the mode as it is, as CmdStan does.
 pub fn run(job: &mut Job) -> Result<Account> {
     let path = job.config.file("method.laplace.mode");
     let path = path.ok_or("laplace needs `mode=`: the output of `optimize jacobian=1`")?;
-    let mode = read_mode(job, &path)?;
-    draw(job, &mode)
+    let files = draws::files(&[&path])?;
+    job.loaded.inputs.extend(files.iter().cloned());
+    let model = &job.loaded.model;
+    if !earlier::is_fit(&path) {
+        return draw(job, &earlier::given_point(model, &path)?);
+    }
+    let (fit, jacobian) =
+        (Earlier::read(model, &files[0])?, job.config.flag("method.laplace.jacobian"));
+    if fit.count() > 1 || files.len() > 1 {
+        let path = path.display();
+        return Err(format!(
+            "{path} holds many draws, but a mode is one point: find it by `optimize`"
+        ));
+    }
+    if fit.jacobian() == Some(!jacobian) {
+        if job.shown.is_some() {
+            job.config = job.config.clone().with("init", files[0].display());
+            let mut account = find_mode_and_run(job)?;
+            account.headline += &format!(", from a new search {} the Jacobian", with(jacobian));
+            return Ok(account);
+        }
+        console::warning(&format!(
+            "the mode in {} was found {} the Jacobian, but `laplace` is run {} it. Give both the same `jacobian=`.",
+            path.display(),
+            with(!jacobian),
+            with(jacobian)
+        ));
+    }
+    draw(job, &fit.draws()?[0])
+}
+
+fn with(jacobian: bool) -> &'static str {
+    if jacobian { "with" } else { "without" }
 }
 
 /// Finds the mode as `method.optimize` says, and goes on from there.
@@ -39,25 +70,10 @@ pub fn find_mode_and_run(job: &mut Job) -> Result<Account> {
     draw(job, &mode.point)
 }
 
-fn read_mode(job: &mut Job, path: &Path) -> Result<Vec<f64>> {
-    let (model, files) = (&job.loaded.model, draws::files(&[path])?);
-    job.loaded.inputs.extend(files.iter().cloned());
-    if !earlier::is_fit(path) {
-        return earlier::given_point(model, path);
-    }
-    match Earlier::read(model, &files[0])?.draws()?.as_slice() {
-        [mode] if files.len() == 1 => Ok(mode.clone()),
-        _ => Err(format!(
-            "{} holds many draws, but a mode is one point: find it by `optimize`",
-            path.display()
-        )),
-    }
-}
-
 fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
     let config = &job.config;
     let (count, jacobian) =
-        (config.number("method.laplace.draws")?, config.flag("method.laplace.jacobian"));
+        (job.draws("method.laplace.draws")?, config.flag("method.laplace.jacobian"));
     let mut table = job.table(COLUMNS)?;
     let diagnostics = config.file("output.diagnostic_file");
     let diagnostics = diagnostics
@@ -85,7 +101,7 @@ fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
             "the draws are centred about {:.1} standard deviations from the true mode. Did the \
              optimiser converge, and was it run {} the Jacobian too?",
             outcome.distance_to_mode,
-            if jacobian { "with" } else { "without" }
+            with(jacobian)
         ));
     }
     account.note_quality(outcome.quality);

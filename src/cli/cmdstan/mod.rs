@@ -55,7 +55,15 @@ impl Arguments {
             "log_prob" => log_prob::run,
             _ => return sample::run(&self.build, &config),
         };
-        let account = run(&mut Job { loaded: begin(&self.build, &config)?, config, shown: None })?;
+        let loaded = if config.text("method") == "generate_quantities" {
+            let is_given = parse(&self.words)?.get("random.seed").is_some_and(|seed| seed != "-1");
+            let inputs = generate_quantities::inputs(&config)?;
+            let load = |seed| begin_with(&self.build, &config, seed);
+            generate_quantities::load(&inputs, config.seed()?, is_given, load)?
+        } else {
+            begin(&self.build, &config)?
+        };
+        let account = run(&mut Job { loaded, config, shown: None, earlier: Vec::new() })?;
         account.warn();
         Ok(())
     }
@@ -63,12 +71,17 @@ impl Arguments {
 
 /// Echoes the arguments, and compiles the program with the data that they name.
 fn begin(build: &Build, config: &Config) -> Result<Loaded> {
+    begin_with(build, config, config.seed()?)
+}
+
+/// The same, with this seed for the transformed data.
+fn begin_with(build: &Build, config: &Config, seed: u64) -> Result<Loaded> {
     // cmdstanr shows nothing before the blank line that follows the arguments.
     console::status(&format!("{}\nRunning stannic {}", config.echo(), env!("CARGO_PKG_VERSION")));
     if config.text("output.file").is_empty() {
         return Err("`output file=` needs the name of a file".into());
     }
-    let loaded = build.load(config.file("data.file").as_deref(), config.seed()?)?;
+    let loaded = build.load(config.file("data.file").as_deref(), seed)?;
     config_file::prepare(config, &loaded)?;
     Ok(loaded)
 }

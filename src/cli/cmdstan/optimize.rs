@@ -87,11 +87,17 @@ pub fn run(job: &mut Job) -> Result<Account> {
         done if done.is_multiple_of(refresh) || step.stop.is_some() => job.say(&lines(step)),
         _ => {}
     };
+    // The lone row of a failure is not worth an earlier fit.
+    let spares_earlier = !(job.earlier.is_empty() || settings.save_iterations);
+    let failed = f64::from(method::code(Stop::LineSearchFailed));
     let (mode, failed_rows) =
         method::run(&job.loaded.model, &settings, &starts.all()[0], &mut observe, &mut |row| {
             table.forget();
-            table.row(row)
+            if spares_earlier && row[1] == failed { Ok(()) } else { table.row(row) }
         })?;
+    if spares_earlier {
+        doubts(&mode)?;
+    }
 
     let manner = if mode.stop.is_failure() { "with error" } else { "normally" };
     job.say(&format!("Optimization terminated {manner}: \n  {}", verdict(mode.stop)));

@@ -52,6 +52,7 @@ fn settings(config: &Config) -> Result<Settings> {
 }
 
 pub fn run(job: &mut Job) -> Result<Account> {
+    let count = job.draws("method.variational.output_samples")?;
     let (settings, starts) = (settings(&job.config)?, job.starts(1)?);
     let (config, start) = (&job.config, starts.all()[0]);
     let mut table = job.table(COLUMNS)?;
@@ -80,7 +81,6 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let mut fitted = fitted?;
 
     let Fit { eta, iterations, elbo, gradients, .. } = fitted.fit;
-    let count = config.number("method.variational.output_samples")?;
     job.say(&format!("\nDrawing a sample of size {count} from the approximate posterior... "));
     table.writer.comment(&format!("Stepsize adaptation complete.\neta = {eta}"));
     let mut is_mean = true;

@@ -44,12 +44,29 @@ fn holds_draws(path: &Path) -> Result<bool, String> {
     read.map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
     let is_stans = String::from_utf8_lossy(&opening).contains("# stan_version");
     Ok(Reader::open(path).map_or(is_stans, |Reader { header, .. }| {
-        (is_stans || header.column("lp__").is_some()) && !has_momenta(&header)
+        (is_stans || header.column("lp__").is_some()) && !has_momenta(path, &header)
     }))
 }
 
-/// Whether the columns are a `diagnostic_file`'s: positions, then momenta, then gradients.
-fn has_momenta(header: &Header) -> bool {
-    let last = header.columns.last().and_then(|name| name.strip_prefix("g_"));
-    last.is_some_and(|name| header.column(name).and(header.column(&format!("p_{name}"))).is_some())
+/// Whether the file is a `diagnostic_file`: positions, then momenta, then gradients. A program's
+/// variables may be named like that too, so the header must not gainsay it.
+fn has_momenta(path: &Path, header: &Header) -> bool {
+    let own = header.columns.iter().take_while(|name| name.ends_with("__")).count();
+    let names = &header.columns[own..];
+    let count = names.len() / 3;
+    let follows = |at: usize| {
+        [names[count + at].strip_prefix("p_"), names[2 * count + at].strip_prefix("g_")]
+            == [Some(&*names[at]); 2]
+    };
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stems =
+        [stem(path), stem(path).trim_end_matches(char::is_numeric).trim_end_matches('_').into()];
+    let is_named_by = |setting| {
+        header
+            .setting(setting)
+            .is_some_and(|names| names.split(',').any(|name| stems.contains(&stem(name.as_ref()))))
+    };
+    let holds_draws = header.setting("diagnostic_file") == Some("")
+        || is_named_by("output.file") && !is_named_by("diagnostic_file");
+    count > 0 && names.len() == 3 * count && (0..count).all(follows) && !holds_draws
 }

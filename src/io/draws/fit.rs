@@ -5,19 +5,41 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::{Draws, Header, Reader, files};
-use crate::analysis::{Overview, select};
+use crate::analysis::{Overview, select, too_few};
 use crate::io::{excerpt, same_file};
 
 /// At most this many values are held at once (2 GB). More are read in passes.
 const MOST_VALUES: usize = 250_000_000;
 
-/// Fewer draws than this in a chain leave the effective sample size undefined.
-const FEWEST_DRAWS: usize = 6;
-
 /// Distinct files with the same columns, each read as far as those.
 pub struct Fit {
     paths: Vec<PathBuf>,
-    readers: Vec<Reader>,
+    sources: Vec<Source>,
+}
+
+/// A file that is closed until its rows are wanted, since a fit may have more than can be open.
+struct Source {
+    path: PathBuf,
+    header: Header,
+    /// A pipe stays open.
+    pipe: Option<Reader>,
+}
+
+impl Source {
+    fn open(path: &Path) -> Result<Self, String> {
+        let reader = Reader::open(path)?;
+        let header = reader.header.clone();
+        Ok(Self { path: path.into(), header, pipe: (!path.is_file()).then_some(reader) })
+    }
+
+    fn read(self, kept: &[usize]) -> Result<Draws, String> {
+        let reader = self.pipe.map_or_else(|| Reader::open(&self.path), Ok)?;
+        if reader.header.columns == self.header.columns {
+            reader.read(kept)
+        } else {
+            Err(CHANGED.into())
+        }
+    }
 }
 
 /// A fit, summarised.
@@ -27,22 +49,24 @@ pub struct Summarised {
     pub chains: Vec<Draws>,
     /// What is amiss with the files, such as a chain that was interrupted.
     pub warnings: Vec<String>,
+    /// Whether an optimiser stopped short of a mode.
+    pub has_no_optimum: bool,
 }
 
 impl Fit {
     /// Opens files, and folders of them.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self, String> {
         let paths = files(paths)?;
-        let readers: Vec<_> =
-            paths.iter().map(|path| Reader::open(path)).collect::<Result<_, _>>()?;
-        let first = &readers.first().ok_or("no files of draws were given")?.header;
-        for (index, Reader { header, .. }) in readers.iter().enumerate() {
+        let sources: Vec<_> =
+            paths.iter().map(|path| Source::open(path)).collect::<Result<_, _>>()?;
+        let first = &sources.first().ok_or("no files of draws were given")?.header;
+        for (index, Source { header, .. }) in sources.iter().enumerate() {
             let is_same = |&earlier: &usize| {
-                readers[earlier].header.settings == header.settings
+                sources[earlier].header.settings == header.settings
                     && same_file(&paths[earlier], &paths[index])
             };
             if let Some(earlier) = (0..index).find(is_same) {
-                let earlier = &readers[earlier].header.file;
+                let earlier = &sources[earlier].header.file;
                 return Err(format!("{earlier} and {} are the same file: {ONCE}", header.file));
             }
             let count = first.columns.len().max(header.columns.len());
@@ -52,12 +76,12 @@ impl Fit {
                 return Err(difference(first, header, &format!("column {}", at + 1), name));
             }
         }
-        Ok(Self { paths, readers })
+        Ok(Self { paths, sources })
     }
 
     /// That of the first file.
     pub fn header(&self) -> &Header {
-        &self.readers[0].header
+        &self.sources[0].header
     }
 
     pub fn paths(&self) -> &[PathBuf] {
@@ -67,7 +91,7 @@ impl Fit {
     /// Checks that the files' settings could be those of one fit.
     pub fn check_settings(&self) -> Result<(), String> {
         let first = self.header();
-        for Reader { header, .. } in &self.readers {
+        for Source { header, .. } in &self.sources {
             for (what, value) in IDENTITY {
                 if value(first).zip(value(header)).is_some_and(|(left, right)| left != right) {
                     return Err(difference(first, header, what, value));
@@ -79,7 +103,7 @@ impl Fit {
 
     /// Reads these columns of every file, and refuses two that hold the same draws.
     pub fn read(self, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
-        let chains = read_each(self.readers, kept, threads)?;
+        let chains = read_each(self.sources, kept, threads)?;
         for (index, chain) in chains.iter().enumerate() {
             if let Some(earlier) = chains[..index].iter().find(|earlier| is_copy(earlier, chain)) {
                 return Err(format!(
@@ -115,12 +139,12 @@ impl Fit {
         let own = kept.len();
         let picked = if variables.is_empty() { rest } else { select(columns, variables)? };
         kept.extend(picked.into_iter().filter(|&index| !columns[index].ends_with("__")));
-        let rows = |(path, Reader { header, .. }): (&PathBuf, &Reader)| {
+        let rows = |Source { path, header, .. }: &Source| {
             // A value takes two bytes at least. A pipe has no length, and so gets one pass.
             let room = path.metadata().map_or(0, |file| file.len() as usize) / (2 * columns.len());
             header.planned_draws().map_or(room, |draws| room.min(draws + header.saved_warmup()))
         };
-        let rows: usize = self.paths.iter().zip(&self.readers).map(rows).sum();
+        let rows: usize = self.sources.iter().map(rows).sum();
         Ok(kept.chunks((most / rows.max(1)).max(own + 1)).map(Vec::from).collect())
     }
 
@@ -132,18 +156,23 @@ impl Fit {
     ) -> Result<Summarised, String> {
         let paths = self.paths.clone();
         let chains = self.read(&passes[0], threads)?;
-        let warnings = shortfalls(&chains)?;
+        let (mut warnings, stops) = (shortfalls(&chains)?, chains.iter().filter_map(early_stop));
+        let before = warnings.len();
+        warnings.extend(stops);
+        let has_no_optimum = warnings.len() > before;
         let (paths, mut chains): (Vec<_>, Vec<_>) =
             paths.into_iter().zip(chains).filter(|(_, chain)| chain.count > 0).unzip();
         let counts: Vec<usize> = chains.iter().map(|chain| chain.count).collect();
         let mut overview = summarise_rows(&mut chains, &counts, probabilities, threads)?;
         for kept in &passes[1..] {
-            let mut more = read_each(Self::open(&paths)?.readers, kept, threads)?;
+            let mut more = read_each(Self::open(&paths)?.sources, kept, threads)?;
             overview.rows.extend(summarise_rows(&mut more, &counts, probabilities, threads)?.rows);
         }
-        Ok(Summarised { overview, chains, warnings })
+        Ok(Summarised { overview, chains, warnings, has_no_optimum })
     }
 }
+
+const CHANGED: &str = "the files were changed while they were being read";
 
 const ONCE: &str = "a chain counted twice would look like agreement, so give it once";
 
@@ -178,12 +207,12 @@ fn difference(
     format!("the files are from different fits: {what} is {left}, but {right}")
 }
 
-fn read_each(readers: Vec<Reader>, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
-    let mut results = vec![Ok(Draws::default()); readers.len()];
-    let extra = 1..threads.min(readers.len());
-    let queue = Mutex::new(readers.into_iter().zip(&mut results));
+fn read_each(sources: Vec<Source>, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
+    let mut results = vec![Ok(Draws::default()); sources.len()];
+    let extra = 1..threads.min(sources.len());
+    let queue = Mutex::new(sources.into_iter().zip(&mut results));
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || std::iter::from_fn(next).for_each(|(reader, result)| *result = reader.read(kept));
+    let work = || std::iter::from_fn(next).for_each(|(source, result)| *result = source.read(kept));
     thread::scope(|scope| {
         extra.for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
@@ -223,10 +252,20 @@ fn shortfalls(chains: &[Draws]) -> Result<Vec<String>, String> {
              Leave out the short files to use all {most} of the longest."
         ));
     }
-    if least < FEWEST_DRAWS && chains[0].header.is_markov() {
-        warnings.push(format!("{least} draws are too few to tell whether a chain has converged."));
-    }
+    warnings.extend(too_few(least).filter(|_| chains[0].header.is_markov()));
     Ok(warnings)
+}
+
+/// The warning for an optimisation whose last row is not a mode.
+fn early_stop(run: &Draws) -> Option<String> {
+    let column = run.names.iter().position(|name| name == "converged__")?;
+    let fate = match run.rows().next_back()?[column] {
+        ..0.0 => "failed",
+        0.0 => "was interrupted, or is still running",
+        40.0 => "ran out of iterations",
+        _ => return None,
+    };
+    Some(format!("the optimiser {fate}, so the last row of {} is not an optimum.", run.header.file))
 }
 
 /// Takes the chains' rows and summarises the first `counts` of them, or an optimiser's last.
@@ -245,7 +284,7 @@ fn summarise_rows(
         values.get(first * width..count * width)
     });
     let rows: Option<Vec<_>> = rows.collect();
-    let rows = rows.ok_or("the files were changed while they were being read")?;
+    let rows = rows.ok_or(CHANGED)?;
     let places: Vec<usize> = (0..width).collect();
     let overview = Overview::with_quantiles(&names, &places, &rows, probabilities, threads);
     Ok(Overview { is_markov: header.is_markov(), ..overview })

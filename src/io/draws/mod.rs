@@ -165,7 +165,8 @@ fn ends_warmup(comment: &str) -> bool {
 /// Whether a line only looks like a comment: a spreadsheet saves `-inf` as `#NAME?`.
 fn is_failed_cell(comment: &str) -> bool {
     let cell = comment.split(',').next().unwrap_or_default();
-    matches!(cell, "NAME?" | "N/A" | "NUM!" | "VALUE!" | "REF!" | "DIV/0!")
+    let is_word = !cell.contains(|letter: char| letter.is_whitespace() || letter.is_lowercase());
+    cell == "N/A" || is_word && cell.contains(char::is_uppercase) && cell.ends_with(['!', '?'])
 }
 
 /// The lines of a file that hold anything.
