@@ -19,6 +19,8 @@ pub enum Purpose {
     Output = 3,
     /// Draws from a normal approximation.
     Draws = 8,
+    /// The short runs that choose where a chain begins.
+    Scouts = 9,
 }
 
 /// The generator for one purpose in one chain.

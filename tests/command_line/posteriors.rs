@@ -72,3 +72,21 @@ fn the_example_models_recover_the_values_that_made_their_data() {
         }
     }
 }
+
+/// The mode at -1.9 holds a share of 1e-22, but nearly a quarter of the random starts lie on its slopes.
+#[test]
+fn a_negligible_mode_catches_fewer_chains_than_under_stans_warmup() {
+    let program = "parameters { real x; }
+                   model { target += log_sum_exp(-50 - 200 * square(x + 1.9), -200 * square(x)); }";
+    let caught = |metric: &str| {
+        let folder = Folder::with_program(program);
+        folder.succeed(&format!(
+            "run m.stan sample num_samples=1 num_warmup=300 num_chains=100 {metric} random seed=1"
+        ));
+        (1..=100)
+            .filter(|id| folder.draws(&format!("output_{id}.csv")).column("x")[0] < -1.0)
+            .count()
+    };
+    let (stan, default) = (caught("algorithm=hmc metric=diag_e"), caught(""));
+    assert!(stan >= 8 && default <= 3, "{stan} and {default}");
+}

@@ -62,10 +62,14 @@ impl<'a, O: Observer> FileSink<'a, O> {
 
 impl<O: Observer> Sink for FileSink<'_, O> {
     #[inline]
+    fn is_interrupted(&self) -> bool {
+        interrupt::is_requested()
+    }
+
     fn progress(&mut self, done: usize, phase: Phase) -> Next {
         self.observer.progress(done, phase);
         let round = self.run.keeper.as_ref().map_or(0, |keeper| keeper.round());
-        if interrupt::is_requested() {
+        if self.is_interrupted() {
             Next::Stop
         } else if std::mem::replace(&mut self.round, round) != round {
             Next::Save

@@ -94,7 +94,9 @@ fn initial_states<O>(
             None => error.to_string(),
         })?;
         let metric = job.metric_file.as_ref().and_then(|path| metrics.get(path));
-        Ok(State::new(settings, job.id, point, metric.cloned()))
+        let mut state = State::new(settings, job.id, point, metric.cloned());
+        state.has_random_start = values.is_none() && settings.init_radius > 0.0;
+        Ok(state)
     };
     jobs.iter().zip(inits.iter().map(Option::as_deref)).map(state).collect()
 }

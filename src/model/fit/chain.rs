@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::settings::describe;
-use super::{Chain, Failure, Next, Phase, Settings, Sink, State};
+use super::{Chain, Failure, Next, Phase, Settings, Sink, State, scouts};
 use crate::infer::{self, Fatal, LogDensity, Purpose, stream};
 use crate::model::{Density, Model, Writer};
 
@@ -37,6 +37,11 @@ pub(super) fn run<S: Sink>(
     let (counted, warmup) = (Instant::now(), settings.warmup_iterations());
     let mut density = model.density(true)?;
     density.set_threads(threads);
+    let stop = || sink.is_interrupted() || cancelled.load(Ordering::Relaxed);
+    if !scouts::explore(model, settings, state, &mut density, stop) {
+        sink.save(state)?;
+        return Err(Failure::Stopped);
+    }
     let mut density =
         Watched { density, gradients: 0, rejections: 0, first: Vec::new(), has_failed: false };
     let mut sampler =

@@ -3,6 +3,7 @@
 //! A chain's draws depend on the seed and its id alone, so threads may take chains in any order.
 
 mod chain;
+mod scouts;
 mod settings;
 mod state;
 
@@ -36,6 +37,9 @@ pub enum Next {
 pub trait Sink: Send {
     /// Called after every iteration, saved or not, with the number done over both phases.
     fn progress(&mut self, done: usize, phase: Phase) -> Next;
+
+    /// Whether the fit should stop, at a time when there is no iteration to report.
+    fn is_interrupted(&self) -> bool;
 
     /// Takes a value for each of [`Settings::columns`].
     fn row(&mut self, row: &[f64], phase: Phase) -> Result<(), Fatal>;

@@ -21,6 +21,9 @@ pub struct State {
     pub(super) origin: Vec<f64>,
     pub(super) first_draw: Vec<f64>,
     pub position: Vec<f64>,
+    /// Whether `position` is wholly random, so that the chain may look for a better one.
+    #[serde(default)]
+    pub has_random_start: bool,
     pub step_size: f64,
     /// `None` is the identity, before the chain has begun.
     pub metric: Option<InverseMetric>,
@@ -59,6 +62,7 @@ impl State {
             origin: point.clone(),
             first_draw: Vec::new(),
             position: point,
+            has_random_start: false,
             step_size: settings.hmc().map_or(0.0, |hmc| hmc.step_size),
             metric,
             sampler_rng: stream(settings.seed, id, Purpose::Sampler),

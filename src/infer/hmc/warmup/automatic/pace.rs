@@ -18,6 +18,7 @@ const NEAR_MISS: f64 = 10.0;
 const NEAR_MISS_WEIGHT: f64 = 0.3;
 const GAIN_DECAY: f64 = 0.8;
 const GREATEST_CUT: f64 = 0.3;
+const MOST_ABOVE_LATEST: f64 = 1.15;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pace {
@@ -64,8 +65,11 @@ impl Pace {
         self.step_size
     }
 
+    /// The geometric mean, but little more than the latest step size. The chain may have followed
+    /// that into a funnel's neck, where the mean would never let it move.
     pub fn average(&self) -> Option<f64> {
-        (self.averaged > 0.0).then(|| (self.log_sum / self.averaged).exp())
+        let mean = (self.averaged > 0.0).then(|| (self.log_sum / self.averaged).exp())?;
+        Some(mean.min(MOST_ABOVE_LATEST * self.step_size))
     }
 }
 
