@@ -28,10 +28,10 @@ fn tag(hash: u64) -> u32 {
 }
 
 impl Interner {
-    /// With room for about this many nodes.
+    /// With room for this many nodes.
     pub fn for_about(nodes: usize) -> Interner {
         Interner {
-            entries: vec![Entry::default(); (3 * nodes / 2).next_power_of_two().max(256)],
+            entries: vec![Entry::default(); (2 * nodes).next_power_of_two().max(256)],
             occupied: 0,
         }
     }
