@@ -66,6 +66,10 @@ enum Command {
     StandIn(stand_in::Command),
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = match Command::try_parse_from(stand_in::arguments()) {

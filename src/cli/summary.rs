@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::methods::estimates;
-use super::{Result, console};
+use super::{Result, console, cores};
 use crate::analysis::{self, Overview, Row, Rows, Summary, Transitions, diagnostic};
 use crate::io::draws::{Draws, Fit, Summarised};
 use crate::io::{Precision, format_real};
@@ -47,10 +47,6 @@ pub struct Diagnose {
 fn probability(text: &str) -> Result<f64> {
     let value = text.trim().parse().ok().filter(|value| (0.0..=1.0).contains(value));
     value.ok_or_else(|| "it must be a probability from 0 to 1, such as 0.025".into())
-}
-
-pub(super) fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 impl Source {

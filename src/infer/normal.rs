@@ -6,9 +6,6 @@ use rand_distr::StandardNormal;
 use super::{Fatal, Rng};
 use crate::math::dense::dot;
 
-/// `log(2 pi) / 2`.
-pub(super) const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_8;
-
 /// A normal distribution, as an affine map of the standard one.
 pub trait Normal {
     /// Writes the image of `standard` to `point`.

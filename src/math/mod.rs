@@ -47,3 +47,6 @@ pub use von_mises::von_mises_log_cdf;
 pub use wide::Wide;
 pub(crate) use wide::with_simd;
 pub use wiener::{Passage, wiener};
+
+/// `log(2 pi) / 2`.
+pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_8;

@@ -109,7 +109,7 @@ impl Config {
 
     pub fn threads(&self) -> Result<usize> {
         match self.number::<i64>("num_threads")? {
-            -1 => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+            -1 => Ok(crate::cli::cores()),
             0 => Err("`num_threads=0`: there must be a thread, or -1 for all".into()),
             threads => Ok(threads as usize),
         }

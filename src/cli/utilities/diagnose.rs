@@ -5,8 +5,7 @@
 use std::path::PathBuf;
 
 use crate::analysis::{LEAST_E_BFMI, Overview, Summary};
-use crate::cli::summary::cores;
-use crate::cli::{Result, console};
+use crate::cli::{Result, console, cores};
 
 /// Anything above this is over 1.01 when it is rounded.
 const LARGEST_R_HAT: f64 = 1.01499;

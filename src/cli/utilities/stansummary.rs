@@ -7,8 +7,8 @@ use clap::value_parser;
 
 use super::layout::{Style, fixed};
 use crate::analysis::{Row, autocorrelations, bracketed, is_internal};
-use crate::cli::summary::{cores, csv_row};
-use crate::cli::{Result, console};
+use crate::cli::summary::csv_row;
+use crate::cli::{Result, console, cores};
 use crate::io::draws::{self, Draws, Header, Summarised};
 use crate::io::{OutputFile, Precision};
 

@@ -5,8 +5,8 @@
 //! for each remembered step, and nothing is factorised.
 
 use crate::infer::Normal;
-use crate::infer::normal::LOG_ROOT_TWO_PI;
 use crate::infer::optimize::History;
+use crate::math::LOG_ROOT_TWO_PI;
 use crate::math::dense::{add_scaled, dot};
 
 pub struct Approximation {

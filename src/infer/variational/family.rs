@@ -1,7 +1,7 @@
 //! The normal distributions among which ADVI searches, each as one vector of parameters.
 
 use crate::infer::Normal;
-use crate::infer::normal::LOG_ROOT_TWO_PI;
+use crate::math::LOG_ROOT_TWO_PI;
 use crate::math::dense::{Lower, add_scaled, packed_columns, packed_len};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

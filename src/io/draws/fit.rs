@@ -1,12 +1,11 @@
 //! The files of a fit in; a check that they belong together, and their overview, out.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
 
 use super::{Draws, Header, Reader, files};
 use crate::analysis::{Overview, select, too_few};
 use crate::io::{excerpt, same_file};
+use crate::model::in_parallel;
 
 /// At most this many values are held at once (2 GB). More are read in passes.
 const MOST_VALUES: usize = 250_000_000;
@@ -208,17 +207,7 @@ fn difference(
 }
 
 fn read_each(sources: Vec<Source>, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
-    let mut results = vec![Ok(Draws::default()); sources.len()];
-    let extra = 1..threads.min(sources.len());
-    let queue = Mutex::new(sources.into_iter().zip(&mut results));
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || std::iter::from_fn(next).for_each(|(source, result)| *result = source.read(kept));
-    thread::scope(|scope| {
-        extra.for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-        work();
-    });
-    drop(queue);
-    results.into_iter().collect()
+    in_parallel(sources, threads, |source| source.read(kept)).into_iter().collect()
 }
 
 /// Whether the chains agree as far as both go. Where nothing varies, that is no sign of a copy.

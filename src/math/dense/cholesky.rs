@@ -44,6 +44,14 @@ impl Cholesky {
         (0..self.n).all(|j| factor[j * stride + j] > 0.0)
     }
 
+    /// The packed factor of the matrix with these entries, if it is positive definite.
+    pub fn factor_of(n: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Vec<f64>> {
+        let places = (0..n).flat_map(|j| (j..n).map(move |i| (i, j)));
+        let lower: Vec<f64> = places.map(|(i, j)| entry(i, j)).collect();
+        let mut factor = vec![0.0; lower.len()];
+        Cholesky::new(n).factorise(&lower, &mut factor).then_some(factor)
+    }
+
     /// Takes a factor that was found elsewhere.
     pub fn set_factor(&mut self, l: &[f64]) {
         let factor = aligned(&mut self.factor);

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, SimdFloat, SimdFrom, f64x4};
 
 use crate::infer::hmc::lanes::{self, Lanes, WIDTH, load};
-use crate::math::dense::{Cholesky, Lower, packed_columns, packed_len};
+use crate::math::dense::{Cholesky, Lower, packed_columns};
 
 /// Four columns side by side, in blocks of four rows.
 type Panel = Box<[[Lanes; WIDTH]]>;
@@ -18,10 +18,7 @@ pub(super) enum Mixing {
 impl Mixing {
     /// The Cholesky factor of a matrix, if it is positive definite.
     pub fn triangle(n: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Self> {
-        let lower: Vec<f64> =
-            (0..n).flat_map(|j| (j..n).map(move |i| (i, j))).map(|(i, j)| entry(i, j)).collect();
-        let mut packed = vec![0.0; packed_len(n)];
-        Cholesky::new(n).factorise(&lower, &mut packed).then_some(())?;
+        let packed = Cholesky::factor_of(n, entry)?;
         let columns: Vec<&[f64]> = packed_columns(n).map(|(_, column)| &packed[column]).collect();
         let panels = columns
             .chunks(WIDTH)

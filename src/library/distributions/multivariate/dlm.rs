@@ -3,7 +3,7 @@
 //! `y[t] ~ normal(F' θ[t], V)`, `θ[t] ~ normal(G θ[t-1], W)` and `θ[0] ~ normal(m0, C0)`.
 
 use super::normal::sum_of_squares;
-use super::{HALF_LOG_TWO_PI, same_count};
+use super::{LOG_ROOT_TWO_PI, same_count};
 use crate::graph::{Fault, Result, sum};
 use crate::library::algebra::{Matrix, dot_product};
 use crate::library::distributions::terms::{ALL, CONSTANT, Terms};
@@ -93,7 +93,7 @@ fn density(call: &mut Call) -> Result<Value> {
     check(call.args())?;
     let [y, f, g, v, w, mean, covariance] = call.args().each_ref().map(Matrix::of);
     let mut terms = Terms::new(call);
-    terms.add(CONSTANT, -HALF_LOG_TWO_PI, || y.reals().len().into());
+    terms.add(CONSTANT, -LOG_ROOT_TWO_PI, || y.reals().len().into());
     if y.reals().is_empty() || !terms.keeps(ALL) {
         return Ok(terms.total());
     }

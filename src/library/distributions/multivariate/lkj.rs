@@ -2,7 +2,7 @@
 
 use super::draws::{self, Rng};
 use super::normal::Given;
-use super::{HALF_LOG_TWO_PI, LOG_PI, argument, same_count};
+use super::{LOG_PI, LOG_ROOT_TWO_PI, argument, same_count};
 use crate::graph::Result;
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
@@ -84,7 +84,7 @@ fn covariance(call: &mut Call) -> Result<Value> {
         terms.add(argument(2), -1.0, || sigma.log());
         // Stan's lognormal keeps its constant with the square.
         let kept_by = argument(0) | argument(1) | argument(2);
-        terms.add(kept_by, -1.0, || HALF_LOG_TWO_PI.into());
+        terms.add(kept_by, -1.0, || LOG_ROOT_TWO_PI.into());
         terms.add(kept_by, -0.5, || ((log_deviation - mu) / sigma).square());
     }
     if terms.keeps(argument(0) | argument(3)) {

@@ -16,6 +16,7 @@ mod wishart;
 use super::terms::Arguments;
 use crate::graph::{Fault, Result};
 use crate::library::Family;
+use crate::math::LOG_ROOT_TWO_PI;
 use crate::value::{Real, Value};
 
 pub(in crate::library) const FAMILY: Family = &[
@@ -31,7 +32,6 @@ pub(in crate::library) const FAMILY: Family = &[
 ];
 
 const LOG_PI: f64 = 1.144_729_885_849_400_2;
-const HALF_LOG_TWO_PI: f64 = 0.918_938_533_204_672_8;
 
 /// The set of just the argument at this place, from zero.
 const fn argument(place: usize) -> Arguments {

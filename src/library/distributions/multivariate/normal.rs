@@ -2,7 +2,7 @@
 //!
 //! Each factors its matrix once, whitens all residuals together, and sums their squares.
 
-use super::{HALF_LOG_TWO_PI, LOG_PI, argument, array_length, draws, same_count, term_count};
+use super::{LOG_PI, LOG_ROOT_TWO_PI, argument, array_length, draws, same_count, term_count};
 use super::{vector_at, vector_length};
 use crate::graph::{Fault, Result, Sum, sum};
 use crate::library::algebra::Matrix;
@@ -134,7 +134,7 @@ fn normal(call: &mut Call, given: Given) -> Result<Value> {
         return Err(Fault::reject(format!("{} must have a row", given.name())));
     }
     let factor = if trusted { Matrix::of(matrix) } else { given.factor(given.name(), matrix)? };
-    terms.add(CONSTANT, -HALF_LOG_TWO_PI, || (size * count).into());
+    terms.add(CONSTANT, -LOG_ROOT_TWO_PI, || (size * count).into());
     let sign = if given == Given::Precision { 1.0 } else { -1.0 };
     terms.add(argument(2), sign * count as f64, || factor.log_diagonal_sum());
     if terms.keeps(ALL) {
@@ -194,7 +194,7 @@ fn process(call: &mut Call, given: Given) -> Result<Value> {
     if outputs == 0 {
         return Ok(terms.total());
     }
-    terms.add(CONSTANT, -HALF_LOG_TWO_PI, || (size * outputs).into());
+    terms.add(CONSTANT, -LOG_ROOT_TWO_PI, || (size * outputs).into());
     terms.add(argument(1), -(outputs as f64), || factor.log_diagonal_sum());
     if terms.keeps(ALL) {
         let whitened = factor.solve_lower(&Matrix::of(y).transpose())?;

@@ -7,6 +7,7 @@ use crate::graph::{FaultKind, Sum, trip};
 use crate::library::Call;
 use crate::library::distributions::terms::Terms;
 pub use crate::library::distributions::terms::{ALL, Arguments, CONSTANT};
+pub use crate::math::LOG_ROOT_TWO_PI;
 use crate::value::{Real, Scalar, Value};
 
 /// The variate.
@@ -16,8 +17,6 @@ pub const A: Arguments = 2;
 pub const B: Arguments = 4;
 pub const C: Arguments = 8;
 
-/// `ln √(2π)`.
-pub const LOG_ROOT_TWO_PI: f64 = 0.9189385332046728;
 pub const LOG_PI: f64 = 1.1447298858494002;
 
 pub struct Density {

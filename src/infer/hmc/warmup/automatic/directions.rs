@@ -7,7 +7,7 @@
 
 use super::history::Sample;
 use crate::math::dense::decompose::{Grid, hermitian_eigen, qr};
-use crate::math::dense::{Cholesky, Lower, View, packed_len, unpack};
+use crate::math::dense::{Cholesky, Lower, View, unpack};
 
 /// The weight of the draws in that mean. At a half it is exact for a normal posterior, however few
 /// the draws. Leaning towards the draws lets a chain cross heavy tails and curved ridges sooner.
@@ -57,10 +57,8 @@ fn principal(draws: View, gradients: View) -> Option<Grid<f64>> {
         (0..n).for_each(|i| covariance[(i, i)] += RIDGE);
         covariance
     });
+    let packed = Cholesky::factor_of(n, |i, j| b[(i, j)])?;
     let mut factor = vec![0.0; n * n];
-    let mut packed = vec![0.0; packed_len(n)];
-    let lower: Vec<f64> = (0..n).flat_map(|j| &b.data[j * n + j..(j + 1) * n]).copied().collect();
-    Cholesky::new(n).factorise(&lower, &mut packed).then_some(())?;
     unpack(&packed, n, &mut factor, n);
     let l = View::new(&factor, n, n);
     let (mut root, values) =
