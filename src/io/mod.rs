@@ -17,6 +17,7 @@ pub mod r_dump;
 mod replace;
 mod scanner;
 mod stan_csv;
+mod table;
 
 pub use claim::Claim;
 pub use mark::Mark;

@@ -45,17 +45,11 @@ impl<R: Read> Scanner<R> {
         let mut scanner =
             Self { reader, buffer, next, end, exhausted: false, offset, line: 1, line_offset };
         scanner.refill()?;
-        match scanner.buffer[..scanner.end] {
-            [0xef, 0xbb, 0xbf, ..] => (scanner.next, scanner.line_offset) = (3, 3),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..] => {
-                return Err(scanner.fault("the file is UTF-16 or not text; save it as UTF-8"));
-            }
-            [0x1f, 0x8b, ..] => {
-                return Err(scanner.fault(
-                    "the file is compressed, as by gzip or R's save(); data must be JSON or an R dump",
-                ));
-            }
-            _ => {}
+        if let Some(fault) = not_text(&scanner.buffer[..scanner.end]) {
+            return Err(scanner.fault(fault));
+        }
+        if scanner.buffer.starts_with("\u{feff}".as_bytes()) {
+            (scanner.next, scanner.line_offset) = (3, 3);
         }
         Ok(scanner)
     }
@@ -195,6 +189,22 @@ impl<R: Read> Scanner<R> {
         let verbatim = || literal[1..literal.len() - 1].to_string();
         Ok(serde_json::from_str(&literal).unwrap_or_else(|_| verbatim()))
     }
+}
+
+/// Why a file that starts with these bytes cannot be read as text, if it cannot.
+pub fn not_text(start: &[u8]) -> Option<&'static str> {
+    Some(match start {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, ..] => {
+            "the file is UTF-16 or not text; save it as UTF-8"
+        }
+        [0x1f, 0x8b, ..] => {
+            "the file is compressed, as by gzip or R's save(); data must be JSON, CSV or an R dump"
+        }
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            "the file is a workbook or an archive; save the table as CSV"
+        }
+        _ => return None,
+    })
 }
 
 #[inline]

@@ -3,9 +3,10 @@
 //! Where the meaning is not in doubt it is lenient: 3.0 is an `int`, an element is a container of
 //! one, and an empty container may be `[]` or left out.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Error;
+use super::{Error, Gathered};
 use crate::eval::{Evaluator, Shape, filled};
 use crate::graph::{Fault, Result};
 use crate::ir::{Declaration, ExpressionKind, Part, Program};
@@ -15,17 +16,20 @@ use crate::value::{Bindings, Datum, Dims, Form, Real, Scalar, Value};
 /// How many faults are listed after the first.
 const MOST_LISTED: usize = 12;
 
-/// What is wrong with the variables of one file, so that all can be reported at once.
+/// What is wrong with the variables that are given, so that all can be reported at once.
 pub(super) struct Faults<'a> {
     program: &'a Program,
-    faults: Vec<Fault>,
+    /// Each with its variable's name.
+    faults: Vec<(Fault, String)>,
+    /// Where the variables came from, if that is known.
+    origins: BTreeMap<String, String>,
     /// The slots of the variables that have no proper value.
     unusable: Vec<usize>,
 }
 
 impl<'a> Faults<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, faults: Vec::new(), unusable: Vec::new() }
+        Self { program, faults: Vec::new(), origins: BTreeMap::new(), unusable: Vec::new() }
     }
 
     /// Whether a variable's sizes or bounds come from a faulty one, and so mean nothing.
@@ -45,18 +49,25 @@ impl<'a> Faults<'a> {
     pub fn note(&mut self, declaration: &Declaration, outcome: Result<()>) {
         if let Err(fault) = outcome {
             self.unusable.push(declaration.slot);
-            self.faults.push(fault.at(declaration.span));
+            self.faults.push((fault.at(declaration.span), declaration.name.clone()));
         }
     }
 
     /// The first fault in full, and a line for each of the next few.
     pub fn report(self) -> std::result::Result<(), Error> {
-        let Some((first, others)) = self.faults.split_first() else { return Ok(()) };
+        let Some(((first, name), others)) = self.faults.split_first() else { return Ok(()) };
         let mut error = Error::new(self.program, first).about_input();
-        for fault in others.iter().take(MOST_LISTED) {
+        let origin = self.origins.get(name);
+        if let Some(origin) = origin {
+            error = error.within(origin);
+        }
+        let has_one_origin = others.iter().all(|(_, name)| self.origins.get(name) == origin);
+        for (fault, name) in others.iter().take(MOST_LISTED) {
             let (start, end) = fault.place().unwrap_or_default();
             let (file, line, _) = self.program.sources.locate(Span { start, end });
-            error = error.note(&format!("also: {fault} ({file}:{line})"));
+            let origin = self.origins.get(name).filter(|_| !has_one_origin);
+            let origin = origin.map(|origin| format!("{origin}: ")).unwrap_or_default();
+            error = error.note(&format!("also: {origin}{fault} ({file}:{line})"));
         }
         if others.len() > MOST_LISTED {
             error = error.note(&format!("and {} more", others.len() - MOST_LISTED));
@@ -69,9 +80,9 @@ impl<'a> Faults<'a> {
 pub(super) fn read(
     program: &Program,
     evaluator: &mut Evaluator,
-    mut data: Bindings,
+    Gathered { bindings: mut data, origins, .. }: Gathered,
 ) -> std::result::Result<(), Error> {
-    let mut faults = Faults::new(program);
+    let mut faults = Faults { origins, ..Faults::new(program) };
     for declaration in &program.data {
         let name = &declaration.name;
         let outcome = match (faults.taints(declaration), data.get(name)) {

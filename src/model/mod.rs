@@ -8,6 +8,7 @@ mod data;
 mod density;
 mod error;
 pub mod fit;
+mod gather;
 mod improper;
 mod inits;
 pub mod methods;
@@ -22,6 +23,7 @@ use std::sync::{Arc, OnceLock};
 pub use cost::{Costs, Line};
 pub use density::{Density, Terms};
 pub use error::Error;
+pub use gather::{DataSource, Gathered, data_names, gather, matrix_column};
 pub use names::Column;
 pub use output::Writer;
 pub use parallel::in_parallel;
@@ -68,6 +70,15 @@ struct Instance {
 
 impl Model {
     pub fn new(program: Arc<Program>, data: Bindings, options: Options) -> Result<Model, Error> {
+        Self::from_gathered(program, Gathered { bindings: data, ..Gathered::default() }, options)
+    }
+
+    /// The same, with each fault in the data put down to its source.
+    pub fn from_gathered(
+        program: Arc<Program>,
+        data: Gathered,
+        options: Options,
+    ) -> Result<Model, Error> {
         let settings = Settings { optimise: options.optimise, ..Settings::default() };
         let unused = stream(options.seed, 0, Purpose::TransformedData);
         let mut rng = unused.clone();
