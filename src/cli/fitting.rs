@@ -6,8 +6,8 @@ use clap::value_parser;
 
 use super::Result;
 use super::cmdstan::Config;
-use super::folder::Folder;
 use super::load::{Build, Loaded};
+use crate::io::Folder;
 
 /// The largest count that an option takes.
 pub const MOST: i64 = i32::MAX as i64;

@@ -13,10 +13,10 @@ use super::cmdstan::job::{Account, Job, figures};
 use super::cmdstan::sample::MOST_CHAINS;
 use super::cmdstan::{Config, generate_quantities, laplace, optimize, pathfinder, variational};
 use super::fitting::{MOST, Options, positive};
-use super::folder::Folder;
 use super::load::Loaded;
 use super::{Result, console};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
+use crate::io::Folder;
 use crate::io::draws::{self, Fit};
 use crate::model::methods::generate;
 

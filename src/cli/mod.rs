@@ -9,7 +9,6 @@ mod cmdstan;
 mod console;
 mod earlier;
 mod fitting;
-mod folder;
 mod format;
 mod inspect;
 mod load;

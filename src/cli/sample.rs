@@ -9,11 +9,11 @@ use super::chains::{self, Job, Observer, Request};
 use super::cmdstan::Config;
 use super::cmdstan::sample::{MOST_CHAINS, settings};
 use super::fitting::{self, MOST, positive};
-use super::folder::Folder;
 use super::load::Loaded;
 use super::progress::{Bar, Bars};
 use super::{Result, console};
 use crate::analysis::{Overview, select, too_few};
+use crate::io::Folder;
 use crate::io::{self, checkpoint::Files};
 use crate::model::fit::{Phase, Settings, State};
 
@@ -94,7 +94,7 @@ impl Arguments {
         let kept =
             self.columns_to_keep(&columns.iter().map(|column| &*column.name).collect::<Vec<_>>())?;
 
-        let (stored, places) = distinct(&kept, columns.len(), &loaded.model.originals());
+        let (stored, places) = loaded.model.distinct(&kept, columns.len());
 
         let folder = self.common.claim_folder()?;
         let draws = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
@@ -207,22 +207,6 @@ impl Arguments {
         chains::sample(request, loaded, &mut jobs)?;
         Ok(jobs.into_iter().map(|job| job.observer.values).collect())
     }
-}
-
-/// Those of the kept columns that need storing, and the place among them of each kept one.
-/// The model's columns, which `originals` describes, are the last of the `width`.
-fn distinct(kept: &[usize], width: usize, originals: &[usize]) -> (Vec<usize>, Vec<usize>) {
-    let leading = width - originals.len();
-    let (mut stored, mut place_of) = (Vec::new(), vec![None; width]);
-    let place = |&column: &usize| {
-        let original = column.checked_sub(leading).map_or(column, |own| leading + originals[own]);
-        *place_of[original].get_or_insert_with(|| {
-            stored.push(original);
-            stored.len() - 1
-        })
-    };
-    let places = kept.iter().map(place).collect();
-    (stored, places)
 }
 
 /// Keeps a chain's draws for the summary, and shows its progress on a terminal.

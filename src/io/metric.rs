@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::number::{Precision, format_real};
-use crate::infer::{InverseMetric, MetricKind};
+use crate::infer::{HmcSettings, InverseMetric, MetricKind};
 use crate::value::{Bindings, Datum};
 
 const DENSE: &str = "dense_inv_metric";
@@ -181,6 +181,32 @@ fn parse(mut entries: Bindings, dimension: usize) -> Result<MetricFile, String> 
         }
     }
     Ok(MetricFile { metric: whole.unwrap_or(shown), shows_diagonal, step_size })
+}
+
+/// The metric in a file, if it is of the form that was asked for.
+pub fn first(path: &Path, hmc: &HmcSettings, dimension: usize) -> Result<InverseMetric, String> {
+    let MetricFile { metric, shows_diagonal, .. } = read(path, dimension)?;
+    let fault = |fault: &str| Err(format!("{}: {fault}", path.display()));
+    match hmc.metric {
+        MetricKind::Unit if metric != InverseMetric::Diagonal(vec![1.0; dimension]) => {
+            fault("the unit metric cannot be changed; ask for another metric, or for no file")
+        }
+        MetricKind::Diagonal if !shows_diagonal => {
+            fault("`inv_metric` is a matrix, but the diagonal metric needs a vector")
+        }
+        MetricKind::Dense if shows_diagonal && dimension <= 1 => {
+            Ok(InverseMetric::Dense(metric.diagonal()))
+        }
+        MetricKind::Dense if shows_diagonal => {
+            fault("`inv_metric` is a vector, but the dense metric needs a matrix")
+        }
+        // Clients ask for `diag_e` whenever `inv_metric` is a vector. Without adaptation they mean
+        // the metric that the step size was tuned to, which is the whole one.
+        MetricKind::Diagonal if hmc.adaptation.is_some() => {
+            Ok(InverseMetric::Diagonal(metric.diagonal()))
+        }
+        _ => Ok(metric),
+    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@ pub mod checkpoint;
 mod claim;
 pub mod data;
 pub mod draws;
+mod earlier;
+mod folder;
 pub mod interrupt;
 pub mod json;
 mod mark;
@@ -20,11 +22,13 @@ mod stan_csv;
 mod table;
 
 pub use claim::Claim;
+pub use earlier::Earlier;
+pub use folder::Folder;
 pub use mark::Mark;
 pub use number::{Precision, format_real};
 pub use output::{OutputFile, Outputs, remove, same_file, write_failure};
 pub use replace::{replace_file, rewrite_file};
-pub use stan_csv::CsvWriter;
+pub use stan_csv::{CsvWriter, STAN_VERSION, version_lines};
 
 /// The system's account of an error, without the number that `Display` appends.
 pub fn reason(error: &std::io::Error) -> String {

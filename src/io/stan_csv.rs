@@ -9,6 +9,17 @@ use super::output::OutputFile;
 use super::replace::replace_own_file;
 use super::{Mark, interrupt};
 
+/// The release of Stan whose language and files these are.
+pub const STAN_VERSION: [u32; 3] = [2, 39, 0];
+
+/// The settings that open a file.
+pub fn version_lines() -> String {
+    let [major, minor, patch] = STAN_VERSION;
+    format!(
+        "stan_version_major = {major}\nstan_version_minor = {minor}\nstan_version_patch = {patch}\n"
+    )
+}
+
 /// Text is held back until there is this much, or until the clock has ticked `PATIENCE` times.
 const BATCH: usize = 1 << 16;
 const PATIENCE: usize = 10;

@@ -52,7 +52,8 @@ impl Error {
         self.unlabelled().lines().next().unwrap_or_default()
     }
 
-    fn unlabelled(&self) -> &str {
+    /// The whole text, without its leading `error: `.
+    pub fn unlabelled(&self) -> &str {
         self.text.strip_prefix("error: ").unwrap_or(&self.text)
     }
 

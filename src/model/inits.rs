@@ -7,6 +7,7 @@ use super::{Density, Error, Model, data, known};
 use crate::graph::{self, Fault};
 use crate::infer::Rng;
 use crate::library::constraints::Rounding;
+use crate::syntax::nearest;
 use crate::value::Bindings;
 
 /// How many random points are tried.
@@ -42,6 +43,23 @@ impl Model {
         }
         faults.report()?;
         Ok(complete)
+    }
+
+    /// Initial values may have other variables, but to have only others is likely a mistake.
+    pub fn doubt_about_inits(&self, values: &Bindings, source: &str) -> Option<String> {
+        let names = || self.program().parameters.iter().map(|parameter| parameter.name.as_str());
+        if self.dimension() == 0
+            || values.is_empty()
+            || names().any(|name| values.contains_key(name))
+        {
+            return None;
+        }
+        let near = values.keys().find_map(|given| Some((given, nearest(given, names())?)));
+        let hint = near.map(|(given, name)| format!("; is `{name}` meant by `{given}`?"));
+        Some(format!(
+            "{source} names none of the program's parameters, so all start at random{}",
+            hint.unwrap_or_default()
+        ))
     }
 
     /// A point where the log density and its gradient are finite. The parameters that `inits`

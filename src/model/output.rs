@@ -26,6 +26,24 @@ pub struct Writer {
 }
 
 impl Model {
+    /// Those of the `kept` columns that need storing, and the place among them of each kept one.
+    /// The model's columns are the last of the `width`.
+    pub fn distinct(&self, kept: &[usize], width: usize) -> (Vec<usize>, Vec<usize>) {
+        let originals = self.originals();
+        let leading = width - originals.len();
+        let (mut stored, mut place_of) = (Vec::new(), vec![None; width]);
+        let place = |&column: &usize| {
+            let own = column.checked_sub(leading);
+            let original = own.map_or(column, |own| leading + originals[own]);
+            *place_of[original].get_or_insert_with(|| {
+                stored.push(original);
+                stored.len() - 1
+            })
+        };
+        let places = kept.iter().map(place).collect();
+        (stored, places)
+    }
+
     /// For each column, the first that is sure to equal it in every row: most often, itself.
     pub fn originals(&self) -> Vec<usize> {
         let slots = self

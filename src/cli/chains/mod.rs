@@ -13,14 +13,13 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use keeper::INTERVAL;
-pub use sink::elapsed_time;
 pub use start::{Job, Request, sample};
 
 use super::cmdstan::Config;
 use super::load::Loaded;
 use super::{Result, console};
 use crate::io::{self, OutputFile, Precision, interrupt};
-use crate::model::fit::{self, Chain, Failure, Phase, Settings, State, Trouble};
+use crate::model::fit::{self, Chain, Failure, Phase, Settings, State};
 use keeper::Keeper;
 use sink::FileSink;
 
@@ -98,18 +97,7 @@ impl Run<'_> {
                 fault.trim_end()
             ));
         }
-        let rejections = states().map(|state| &state.rejections);
-        warn("proposals rejected after warmup, each counted as a divergence", rejections);
-        let failed_rows = states().map(|state| &state.failed_rows);
-        warn("draws whose generated quantities failed and are written as nan", failed_rows);
+        State::troubles(states()).iter().for_each(|trouble| console::exception(trouble));
         Ok(())
-    }
-}
-
-/// One warning for all the times, in all the chains, that something went wrong.
-pub fn warn<'a>(what: &str, mut troubles: impl Iterator<Item = &'a Trouble> + Clone) {
-    let count: usize = troubles.clone().map(|trouble| trouble.count).sum();
-    if let Some(first) = troubles.find_map(|trouble| trouble.first.as_ref()) {
-        console::exception(&format!("{what}: {count}. The first:\n{}", console::unlabelled(first)));
     }
 }

@@ -30,7 +30,7 @@ impl<'a, O: Observer> FileSink<'a, O> {
     ) -> Result<Self> {
         let Run { loaded, settings, .. } = run;
         let comments = run.config.clone().with("id", id).file_comments();
-        let comments = format!("{comments}\nstannic_warmup = {}", scheme(settings));
+        let comments = format!("{comments}\nstannic_warmup = {}", settings.warmup_scheme());
         let writer = |(path, columns): (_, fn(&Settings, &_) -> Vec<Column>)| {
             let mut writer = CsvWriter::new(loaded.reserve(path)?, run.precision);
             writer.comment(&comments);
@@ -121,32 +121,10 @@ impl<O: Observer> Sink for FileSink<'_, O> {
         }
         // A run may have more chains than it may have open files.
         for mut writer in self.writers.drain(..) {
-            writer.comment(&elapsed_time(state));
+            writer.comment(&state.elapsed_time());
             writer.flush().map_err(Fatal)?;
         }
         self.observer.finish(state, fault);
         Ok(())
     }
-}
-
-/// Which warmup a fit has, as its files name it.
-fn scheme(settings: &Settings) -> &'static str {
-    match settings.hmc().filter(|hmc| hmc.adaptation.is_some()).map(|hmc| hmc.metric) {
-        None => "none",
-        Some(MetricKind::Automatic) => "automatic",
-        Some(MetricKind::Unit | MetricKind::Diagonal | MetricKind::Dense) => "stan",
-    }
-}
-
-/// The timing lines that clients look for, on the console and at the end of a file.
-pub fn elapsed_time(state: &State) -> String {
-    let [warmup, sampling] = state.seconds;
-    // rstan misreads a time that has an exponent.
-    let [warmup, sampling, total] =
-        [warmup, sampling, warmup + sampling].map(|seconds| format!("{seconds:.6}"));
-    format!(
-        "\n Elapsed Time: {warmup} seconds (Warm-up)\n{0:15}{sampling} seconds (Sampling)\n\
-         {0:15}{total} seconds (Total)\n",
-        ""
-    )
 }

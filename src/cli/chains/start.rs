@@ -9,7 +9,6 @@ use super::{FileSink, Keeper, Observer, Run, record};
 use crate::cli::cmdstan::Config;
 use crate::cli::load::{self, Build, Loaded};
 use crate::cli::{Result, earlier};
-use crate::infer::{HmcSettings, InverseMetric, MetricKind, Purpose, stream};
 use crate::io::checkpoint::Files;
 use crate::io::{self, Precision};
 use crate::model::fit::{Chain, Settings, State};
@@ -81,22 +80,18 @@ fn initial_states<O>(
     let Loaded { model, inputs, .. } = loaded;
     let metrics = match settings.hmc() {
         Some(hmc) => read_each(jobs.iter().map(|job| &job.metric_file), inputs, |path| {
-            first_metric(path, hmc, model.dimension())
+            io::metric::first(path, hmc, model.dimension())
         })?,
         None => BTreeMap::new(),
     };
     let mut density = model.density(true).map_err(|error| error.to_string())?;
     let state = |(job, values): (&Job<O>, Option<&_>)| {
-        let mut rng = stream(settings.seed, job.id, Purpose::Inits);
-        let point = model.initial_point(values, settings.init_radius, &mut density, &mut rng);
-        let point = point.map_err(|error| match &job.inits {
+        let metric = job.metric_file.as_ref().and_then(|path| metrics.get(path)).cloned();
+        let state = State::initial(model, settings, job.id, values, metric, &mut density);
+        state.map_err(|error| match &job.inits {
             Some(path) => load::in_file(path, &error),
             None => error.to_string(),
-        })?;
-        let metric = job.metric_file.as_ref().and_then(|path| metrics.get(path));
-        let mut state = State::new(settings, job.id, point, metric.cloned());
-        state.has_random_start = values.is_none() && settings.init_radius > 0.0;
-        Ok(state)
+        })
     };
     jobs.iter().zip(inits.iter().map(Option::as_deref)).map(state).collect()
 }
@@ -115,30 +110,4 @@ fn read_each<'a, T>(
         }
     }
     Ok(contents)
-}
-
-/// The metric in a file, if it is of the form that was asked for.
-fn first_metric(path: &Path, hmc: &HmcSettings, dimension: usize) -> Result<InverseMetric> {
-    let io::metric::MetricFile { metric, shows_diagonal, .. } = io::metric::read(path, dimension)?;
-    let fault = |fault: &str| Err(format!("{}: {fault}", path.display()));
-    match hmc.metric {
-        MetricKind::Unit if metric != InverseMetric::Diagonal(vec![1.0; dimension]) => {
-            fault("the unit metric cannot be changed; ask for another metric, or for no file")
-        }
-        MetricKind::Diagonal if !shows_diagonal => {
-            fault("`inv_metric` is a matrix, but the diagonal metric needs a vector")
-        }
-        MetricKind::Dense if shows_diagonal && dimension <= 1 => {
-            Ok(InverseMetric::Dense(metric.diagonal()))
-        }
-        MetricKind::Dense if shows_diagonal => {
-            fault("`inv_metric` is a vector, but the dense metric needs a matrix")
-        }
-        // Clients ask for `diag_e` whenever `inv_metric` is a vector. Without adaptation they mean
-        // the metric that the step size was tuned to, which is the whole one.
-        MetricKind::Diagonal if hmc.adaptation.is_some() => {
-            Ok(InverseMetric::Diagonal(metric.diagonal()))
-        }
-        _ => Ok(metric),
-    }
 }

@@ -10,10 +10,7 @@ use super::parse::{self, Values, find, members};
 use super::table::{Argument, Kind, ROOT};
 use crate::cli::Result;
 use crate::cli::load::Build;
-use crate::io::Precision;
-
-/// The release of Stan whose language and files these are.
-pub const STAN_VERSION: [u32; 3] = [2, 39, 0];
+use crate::io::{Precision, STAN_VERSION, version_lines};
 
 const DEFAULT_RADIUS: f64 = 2.0;
 
@@ -173,13 +170,6 @@ impl Config {
 /// As in `2.39.0`.
 pub fn stan_version() -> String {
     STAN_VERSION.map(|part| part.to_string()).join(".")
-}
-
-fn version_lines() -> String {
-    let [major, minor, patch] = STAN_VERSION;
-    format!(
-        "stan_version_major = {major}\nstan_version_minor = {minor}\nstan_version_patch = {patch}\n"
-    )
 }
 
 /// The answer to `info`, from which the clients learn how to run a built program.

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::config::{Config, STAN_VERSION};
+use super::config::Config;
 use super::files;
 use super::parse::{find, members};
 use super::table::{Argument, Kind, ROOT};
 use crate::cli::Result;
 use crate::cli::load::Loaded;
+use crate::io::STAN_VERSION;
 
 /// Has the file written along with the run's first output, and so never for a run without one.
 pub fn prepare(config: &Config, loaded: &Loaded) -> Result {

@@ -1,13 +1,13 @@
 //! `method=generate_quantities`: a file of draws for each chain in, a file of quantities for each out.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::job::{Account, Job, Table, seconds};
 use super::sample::MOST_CHAINS;
 use super::table::{Argument, Kind, value};
 use super::{Config, files};
-use crate::cli::earlier::Earlier;
+use crate::cli::earlier;
 use crate::cli::load::Loaded;
 use crate::cli::{Result, console};
 use crate::io::draws::Reader;
@@ -45,39 +45,16 @@ pub fn load(
     overrides: bool,
     load: impl FnOnce(u64) -> Result<Loaded>,
 ) -> Result<Loaded> {
-    let known: Vec<(&PathBuf, u64)> =
-        inputs.iter().filter_map(|path| Some((path, seed_of(path)?))).collect();
-    let used = known.first().filter(|_| !overrides).map_or(seed, |&(_, seed)| seed);
+    // A pipe is read only once.
+    let seed_of =
+        |path: &PathBuf| path.is_file().then(|| Reader::open(path))?.ok()?.header.own_seed();
+    let seeds: Vec<_> =
+        inputs.iter().map(|path| (path.display().to_string(), seed_of(path))).collect();
+    let used = seeds.iter().find_map(|&(_, seed)| seed).filter(|_| !overrides).unwrap_or(seed);
     let loaded = load(used)?;
-    if !loaded.model.has_random_data() {
-        return Ok(loaded);
-    }
-    let reason = match known.iter().find(|&&(_, seed)| seed != used) {
-        Some((path, other)) if !overrides => {
-            return Err(format!(
-                "the transformed data are random, and {} has seed {used}, but {} has seed {other}: \
-                 generate for each by itself",
-                known[0].0.display(),
-                path.display()
-            ));
-        }
-        Some((path, other)) => {
-            format!("{} has seed {other}. Give that seed, or none", path.display())
-        }
-        None if known.len() < inputs.len() => "its files do not name a seed of stannic's".into(),
-        None => return Ok(loaded),
-    };
-    console::warning(&format!(
-        "the transformed data are random, and may not be the fit's: {reason}"
-    ));
+    let doubt = generate::doubt_about_data(&loaded.model, used, &seeds, overrides)?;
+    doubt.iter().for_each(|doubt| console::warning(doubt));
     Ok(loaded)
-}
-
-/// The seed of a fit by stannic. Another's has other random streams, and a pipe is read only once.
-fn seed_of(path: &Path) -> Option<u64> {
-    let header = path.is_file().then(|| Reader::open(path))?.ok()?.header;
-    header.setting("stanc_version").filter(|version| version.starts_with("stannic"))?;
-    header.setting("seed")?.parse().ok()
 }
 
 /// Makes a row for every row of each input, as clients expect, or in an everyday command for every
@@ -89,7 +66,7 @@ pub fn from_files(job: &mut Job, inputs: &[PathBuf], outputs: &[PathBuf]) -> Res
     let tables = outputs.iter().zip(&ids).map(|(path, &id)| job.table_at(path, id, &[], columns));
     let tables: Vec<Table> = tables.collect::<Result<_>>()?;
     let points = in_parallel(inputs.iter().collect(), threads, |path| {
-        let earlier = Earlier::read(model, path)?;
+        let earlier = earlier::read(model, path, false)?;
         if job.shown.is_some() { earlier.draws() } else { earlier.every_row() }
     });
     let points: Vec<Vec<Vec<f64>>> = points.into_iter().collect::<Result<_>>()?;

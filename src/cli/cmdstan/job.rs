@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use super::{Config, files};
 use crate::cli::load::Loaded;
-use crate::cli::{Result, chains, console, earlier};
-use crate::infer::pareto::LARGEST_RELIABLE_SHAPE;
+use crate::cli::{Result, console, earlier};
 use crate::infer::{Fatal, require_room};
 use crate::io::{self, CsvWriter, Precision};
 use crate::model::Column;
 use crate::model::fit::Trouble;
-use crate::model::methods::{Columns, Quality, Seed, Start};
+use crate::model::methods::{Columns, Quality, Seed, Start, failed_rows};
 use crate::value::Bindings;
 
 /// One run of a method.
@@ -41,19 +40,14 @@ impl Account {
     /// Prints the warnings.
     pub fn warn(&self) {
         self.warnings.iter().for_each(|warning| console::warning(warning));
-        let what = "rows whose derived quantities failed and are written as nan";
-        chains::warn(what, self.failed_rows.iter());
+        failed_rows(&self.failed_rows).iter().for_each(|trouble| console::exception(trouble));
     }
 
     pub fn note_quality(&mut self, quality: Quality) {
+        self.warnings.extend(quality.warning());
         self.failed_rows.push(quality.failed_rows);
-        let Some(k) = quality.pareto_k else { return };
-        self.headline += &format!(", Pareto k {k:.2}");
-        if k > LARGEST_RELIABLE_SHAPE {
-            self.warnings.push(format!(
-                "Pareto k is {k:.2}, above {LARGEST_RELIABLE_SHAPE}: the approximation is too far \
-                 from the posterior for its draws to be trusted. Check them by sampling."
-            ));
+        if let Some(k) = quality.pareto_k {
+            self.headline += &format!(", Pareto k {k:.2}");
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::job::{Account, Job};
 use super::table::{Argument, Kind, POSITIVE_COUNT, value};
 use super::{files, optimize};
-use crate::cli::earlier::{self, Earlier};
+use crate::cli::earlier;
 use crate::cli::{Result, console};
 use crate::io::{OutputFile, draws};
 use crate::model::methods::laplace::{COLUMNS, Expansion};
@@ -17,9 +17,6 @@ pub const ARGUMENTS: &[Argument] = &[
     value("draws", POSITIVE_COUNT, "1000", "the number of draws"),
     value("calculate_lp", Kind::Boolean, "1", "find the log density of each draw"),
 ];
-
-/// A point farther than this from the mode, in standard deviations, gets a warning.
-const NEAR: f64 = 0.1;
 
 /// An everyday command goes on optimising from a mode that has the other setting of the Jacobian.
 /// `run` takes the mode as it is, as CmdStan does.
@@ -33,7 +30,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
         return draw(job, &earlier::given_point(model, &path)?);
     }
     let (fit, jacobian) =
-        (Earlier::read(model, &files[0])?, job.config.flag("method.laplace.jacobian"));
+        (earlier::read(model, &files[0], false)?, job.config.flag("method.laplace.jacobian"));
     if fit.count() > 1 || files.len() > 1 {
         let path = path.display();
         return Err(format!(
@@ -66,7 +63,7 @@ pub fn find_mode_and_run(job: &mut Job) -> Result<Account> {
     let (settings, starts) = (optimize::settings(&job.config)?, job.starts(1)?);
     let mode = find(&job.loaded.model, &settings, &starts.all()[0], &mut |_, _| Ok(()))?;
     // They may explain a failure to come.
-    optimize::doubts(&mode)?.iter().for_each(|doubt| console::warning(doubt));
+    mode.doubts()?.iter().for_each(|doubt| console::warning(doubt));
     draw(job, &mode.point)
 }
 
@@ -96,14 +93,7 @@ fn draw(job: &Job, mode: &[f64]) -> Result<Account> {
 
     let headline = format!("{count} draws around the mode");
     let mut account = Account { headline, values: table.finish()?, ..Account::default() };
-    if outcome.distance_to_mode > NEAR {
-        account.warnings.push(format!(
-            "the draws are centred about {:.1} standard deviations from the true mode. Did the \
-             optimiser converge, and was it run {} the Jacobian too?",
-            outcome.distance_to_mode,
-            with(jacobian)
-        ));
-    }
+    account.warnings.extend(outcome.warning(jacobian));
     account.note_quality(outcome.quality);
     job.profile(mode, expansion.hessian.evaluations).map(|()| account)
 }

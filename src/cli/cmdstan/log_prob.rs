@@ -2,7 +2,7 @@
 
 use super::job::{Account, Job};
 use super::table::{Argument, Kind, value};
-use crate::cli::earlier::{self, Earlier};
+use crate::cli::earlier;
 use crate::cli::{Result, load};
 use crate::model::Column;
 use crate::model::methods::gradient;
@@ -19,7 +19,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let (points, path) = match (file("unconstrained_params"), file("constrained_params")) {
         (Some(path), None) => (load::unconstrained_points(&path, model.dimension())?, path),
         (None, Some(path)) if earlier::is_fit(&path) => {
-            (Earlier::read(model, &path)?.every_row()?, path)
+            (earlier::read(model, &path, false)?.every_row()?, path)
         }
         (None, Some(path)) => (vec![earlier::given_point(model, &path)?], path),
         _ => {

@@ -3,9 +3,9 @@
 use super::Config;
 use super::job::{Account, Job, figures};
 use super::table::{Argument, Kind, POSITIVE, POSITIVE_COUNT, group, value};
-use crate::cli::{Result, console};
+use crate::cli::Result;
 use crate::infer::optimize::{self, Algorithm, Step, Stop, Tolerances};
-use crate::model::methods::optimize::{self as method, COLUMNS, Mode, Settings};
+use crate::model::methods::optimize::{self as method, COLUMNS, Settings};
 
 pub const ARGUMENTS: &[Argument] = &[
     value("algorithm", Kind::Choice(ALGORITHMS), "lbfgs", "how each step is chosen"),
@@ -80,12 +80,16 @@ pub fn settings(config: &Config) -> Result<Settings> {
 pub fn run(job: &mut Job) -> Result<Account> {
     let (settings, refresh, starts) = (settings(&job.config)?, job.refresh()?, job.starts(1)?);
     let mut table = job.table(COLUMNS)?;
-    let mut observe = |step: &Step| match step.iteration {
-        0 => job.say(&format!("Initial log joint probability = {}", figures(step.log_density, 6))),
-        _ if refresh == 0 => {}
-        _ if settings.optimizer.algorithm == Algorithm::Newton => job.say(&newton_line(step)),
-        done if done.is_multiple_of(refresh) || step.stop.is_some() => job.say(&lines(step)),
-        _ => {}
+    let mut observe = |step: &Step| {
+        match step.iteration {
+            0 => job
+                .say(&format!("Initial log joint probability = {}", figures(step.log_density, 6))),
+            _ if refresh == 0 => {}
+            _ if settings.optimizer.algorithm == Algorithm::Newton => job.say(&newton_line(step)),
+            done if done.is_multiple_of(refresh) || step.stop.is_some() => job.say(&lines(step)),
+            _ => {}
+        }
+        Ok(())
     };
     // The lone row of a failure is not worth an earlier fit.
     let spares_earlier = !(job.earlier.is_empty() || settings.save_iterations);
@@ -96,7 +100,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
             if spares_earlier && row[1] == failed { Ok(()) } else { table.row(row) }
         })?;
     if spares_earlier {
-        doubts(&mode)?;
+        mode.doubts()?;
     }
 
     let manner = if mode.stop.is_failure() { "with error" } else { "normally" };
@@ -105,18 +109,8 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let (Step { log_density, iteration, evaluations, .. }, values) = (mode.last, table.finish()?);
     let headline = format!("log density {} after {iteration} iterations", figures(log_density, 8));
     let account =
-        Account { headline, values, warnings: doubts(&mode)?, failed_rows: vec![failed_rows] };
+        Account { headline, values, warnings: mode.doubts()?, failed_rows: vec![failed_rows] };
     job.profile(&mode.point, evaluations).map(|()| account)
-}
-
-/// The warning about a mode, if there is one, or the error if it is none.
-pub fn doubts(mode: &Mode) -> Result<Vec<String>> {
-    match &mode.doubt {
-        Some(error) if mode.stop.is_failure() => Err(error.to_string()),
-        doubt => {
-            Ok(doubt.iter().map(|doubt| console::unlabelled(&doubt.to_string()).into()).collect())
-        }
-    }
 }
 
 /// CmdStan's words for each ending, which clients look for.

@@ -107,27 +107,11 @@ fn is_for_brms(model: &Model) -> bool {
 }
 
 fn summary(paths: &[method::Path], each: usize, resampled: Option<usize>) -> Account {
-    let (all, mut warnings) = (paths.len(), Vec::new());
     let good = paths.iter().filter(|path| path.approximation().is_some()).count();
-    if good < all {
-        warnings.push(format!("only {good} of the {all} paths found an approximation"));
-    }
-    let stuck =
-        paths.iter().filter(|path| path.course.last.stop == Some(Stop::LineSearchFailed)).count();
-    if stuck > 0 {
-        warnings.push(format!(
-            "the line search failed on {stuck} of the {all} paths, which ended early: the density \
-             may be unbounded or not smooth"
-        ));
-    }
-    let available = good * each;
-    let count = resampled.unwrap_or(available);
-    if count > available {
-        warnings.push(format!("{count} draws are resampled from only {available}, so many repeat"));
-    }
+    let count = resampled.unwrap_or(good * each);
     let headline =
         format!("{count} draws from {good} {}", if good == 1 { "path" } else { "paths" });
-    Account { headline, warnings, ..Account::default() }
+    Account { headline, warnings: method::doubts(paths, resampled), ..Account::default() }
 }
 
 /// Each path's file of draws, unless it is the only path, and its file of iterations.

@@ -95,31 +95,12 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let mut account = Account {
         headline,
         values: table.finish()?,
-        warnings: doubts(&fitted.fit),
+        warnings: method::doubts(&fitted.fit),
         ..Account::default()
     };
     job.say("COMPLETED.");
     account.note_quality(quality);
     job.profile(fitted.fit.approximation.mean(), gradients).map(|()| account)
-}
-
-fn doubts(fit: &Fit) -> Vec<String> {
-    /// An ELBO that ends lower than it has been, by this share and by more than one, has slipped.
-    const SLIP: f64 = 0.05;
-    let Fit { iterations, elbo, highest_elbo, .. } = *fit;
-    if !fit.converged {
-        // Clients look for the last sentence.
-        vec![format!(
-            "the ELBO has not settled in {iterations} iterations. The algorithm may not have converged."
-        )]
-    } else if highest_elbo - elbo > (SLIP * elbo.abs()).max(1.0) {
-        vec![format!(
-            "the ELBO ended at {elbo:.1}, but had reached {highest_elbo:.1}: this optimum may be a \
-             poor one. Try a smaller eta."
-        )]
-    } else {
-        Vec::new()
-    }
 }
 
 /// What CmdStan prints for an event, by when this many ascents have begun.

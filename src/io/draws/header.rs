@@ -83,6 +83,12 @@ impl Header {
         matches!(self.method(), "sample" | "generate_quantities")
     }
 
+    /// The seed of a fit by stannic. Another's has other random streams.
+    pub fn own_seed(&self) -> Option<u64> {
+        self.setting("stanc_version").filter(|version| version.starts_with("stannic"))?;
+        self.setting("seed")?.parse().ok()
+    }
+
     pub fn is_fixed_param(&self) -> bool {
         let mut values = ["algorithm", "sampler_t"].into_iter().filter_map(|key| self.setting(key));
         values.any(|value| value.eq_ignore_ascii_case("fixed_param"))

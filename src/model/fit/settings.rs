@@ -1,6 +1,6 @@
 //! What all the chains of a fit have in common, and the columns that follow from it.
 
-use crate::infer::{Engine, HmcSettings, Transition};
+use crate::infer::{Engine, HmcSettings, MetricKind, Transition};
 use crate::model::{Column, Model};
 
 /// The samplers' columns, with whether each holds integers.
@@ -58,6 +58,15 @@ impl Settings {
     /// The number of warmup iterations that will be run.
     pub fn warmup_iterations(&self) -> usize {
         self.hmc().map_or(0, |_| self.warmup)
+    }
+
+    /// Which warmup a fit has, as its files name it.
+    pub fn warmup_scheme(&self) -> &'static str {
+        match self.hmc().filter(|hmc| hmc.adaptation.is_some()).map(|hmc| hmc.metric) {
+            None => "none",
+            Some(MetricKind::Automatic) => "automatic",
+            Some(MetricKind::Unit | MetricKind::Diagonal | MetricKind::Dense) => "stan",
+        }
     }
 
     /// The number of iterations of both phases.

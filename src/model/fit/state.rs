@@ -10,6 +10,8 @@ use serde_bytes::ByteBuf;
 
 use super::Settings;
 use crate::infer::{self, Fatal, HmcSettings, InverseMetric, LogDensity, Purpose, Rng, stream};
+use crate::model::{Density, Error, Model};
+use crate::value::Bindings;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct State {
@@ -48,6 +50,19 @@ pub struct Trouble {
     pub first: Option<String>,
 }
 
+impl Trouble {
+    /// One warning for all the times, in all the chains, that something went wrong.
+    pub fn report<'a>(
+        what: &str,
+        mut troubles: impl Iterator<Item = &'a Trouble> + Clone,
+    ) -> Option<String> {
+        let count: usize = troubles.clone().map(|trouble| trouble.count).sum();
+        let first = troubles.find_map(|trouble| trouble.first.as_ref())?;
+        let first = first.strip_prefix("error: ").unwrap_or(first);
+        Some(format!("{what}: {count}. The first:\n{first}"))
+    }
+}
+
 impl State {
     /// A chain that is yet to begin.
     pub fn new(
@@ -73,6 +88,47 @@ impl State {
             rejections: Trouble::default(),
             failed_rows: Trouble::default(),
         }
+    }
+
+    /// The same, at a usable point that has the `inits` and is otherwise random.
+    pub fn initial(
+        model: &Model,
+        settings: &Settings,
+        id: u32,
+        inits: Option<&Bindings>,
+        metric: Option<InverseMetric>,
+        density: &mut Density,
+    ) -> Result<Self, Error> {
+        let mut rng = stream(settings.seed, id, Purpose::Inits);
+        let point = model.initial_point(inits, settings.init_radius, density, &mut rng)?;
+        let has_random_start = inits.is_none() && settings.init_radius > 0.0;
+        Ok(Self { has_random_start, ..Self::new(settings, id, point, metric) })
+    }
+
+    /// A warning for each kind of fault that the chains survived.
+    pub fn troubles<'a>(states: impl Iterator<Item = &'a State> + Clone) -> Vec<String> {
+        let rejections = Trouble::report(
+            "proposals rejected after warmup, each counted as a divergence",
+            states.clone().map(|state| &state.rejections),
+        );
+        let failed_rows = Trouble::report(
+            "draws whose generated quantities failed and are written as nan",
+            states.map(|state| &state.failed_rows),
+        );
+        rejections.into_iter().chain(failed_rows).collect()
+    }
+
+    /// The timing lines that clients look for, on the console and at the end of a file.
+    pub fn elapsed_time(&self) -> String {
+        let [warmup, sampling] = self.seconds;
+        // rstan misreads a time that has an exponent.
+        let [warmup, sampling, total] =
+            [warmup, sampling, warmup + sampling].map(|seconds| format!("{seconds:.6}"));
+        format!(
+            "\n Elapsed Time: {warmup} seconds (Warm-up)\n{0:15}{sampling} seconds (Sampling)\n\
+             {0:15}{total} seconds (Total)\n",
+            ""
+        )
     }
 
     /// If the chain is adapting, and did so in another release or in a form that cannot be read,

@@ -13,6 +13,31 @@ pub fn columns(model: &Model) -> Result<&[Column], Error> {
     }
 }
 
+/// The warning if the model's transformed data, drawn with `seed`, may not be those of a fit whose
+/// `chains` have these names and seeds. Seeds that differ are an error, unless `seed` `overrides`.
+pub fn doubt_about_data(
+    model: &Model,
+    seed: u64,
+    chains: &[(String, Option<u64>)],
+    overrides: bool,
+) -> Result<Option<String>, Error> {
+    let known: Vec<_> = chains.iter().filter_map(|(name, own)| Some((name, (*own)?))).collect();
+    let reason = match known.iter().find(|&&(_, own)| own != seed) {
+        _ if !model.has_random_data() => return Ok(None),
+        Some((name, other)) if !overrides => {
+            return Err(Error::plain(&format!(
+                "the transformed data are random, and {} has seed {seed}, but {name} has seed \
+                 {other}: generate for each by itself",
+                known[0].0
+            )));
+        }
+        Some((name, other)) => format!("{name} has seed {other}. Give that seed, or none"),
+        None if known.len() < chains.len() => "its files do not name a seed of stannic's".into(),
+        None => return Ok(None),
+    };
+    Ok(Some(format!("the transformed data are random, and may not be the fit's: {reason}")))
+}
+
 /// Sends the rows, and returns those that hold NaN because they failed.
 pub fn run(
     model: &Model,

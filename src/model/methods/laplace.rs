@@ -7,6 +7,9 @@ use crate::model::{Density, Error, Model};
 
 pub const COLUMNS: Columns = &[("log_p__", false), ("log_q__", false)];
 
+/// A point farther than this from the mode, in standard deviations, gets a warning.
+const NEAR: f64 = 0.1;
+
 /// The density at a point that is taken for its mode, to the second order.
 pub struct Expansion<'a> {
     model: &'a Model,
@@ -21,6 +24,20 @@ pub struct Outcome {
     /// How far the true mode is from the one given, in standard deviations.
     pub distance_to_mode: f64,
     pub quality: Quality,
+}
+
+impl Outcome {
+    /// The warning for draws that are off the mode of the density with or without the `jacobian`.
+    pub fn warning(&self, jacobian: bool) -> Option<String> {
+        (self.distance_to_mode > NEAR).then(|| {
+            format!(
+                "the draws are centred about {:.1} standard deviations from the true mode. Did \
+                 the optimiser converge, and was it run {} the Jacobian too?",
+                self.distance_to_mode,
+                if jacobian { "with" } else { "without" }
+            )
+        })
+    }
 }
 
 impl<'a> Expansion<'a> {

@@ -12,7 +12,7 @@ pub mod pathfinder;
 mod rows;
 pub mod variational;
 
-pub use rows::{Quality, Sink};
+pub use rows::{Quality, Sink, failed_rows};
 
 use super::{Density, Error, Model};
 use crate::infer::{LogDensity, Normal, Purpose, Rng, stream};

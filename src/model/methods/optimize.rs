@@ -2,6 +2,7 @@
 
 use super::rows::Rows;
 use super::{Columns, Sink, Start, coordinate, explained};
+use crate::infer::Fatal;
 use crate::infer::optimize::{self, Optimizer, Step, Stop, largest};
 use crate::model::fit::Trouble;
 use crate::model::{Density, Error, Model};
@@ -27,6 +28,16 @@ pub struct Mode {
     pub doubt: Option<Error>,
 }
 
+impl Mode {
+    /// The warning about a mode, if there is one, or the error if it is none.
+    pub fn doubts(&self) -> Result<Vec<String>, Error> {
+        match &self.doubt {
+            Some(error) if self.stop.is_failure() => Err(error.clone()),
+            doubt => Ok(doubt.iter().map(|doubt| doubt.unlabelled().into()).collect()),
+        }
+    }
+}
+
 /// The value of `converged__`, which is zero while a run goes on.
 pub fn code(stop: Stop) -> i32 {
     match stop {
@@ -41,18 +52,18 @@ pub fn code(stop: Stop) -> i32 {
 }
 
 /// Finds a mode and sends its row, which it does even after a failure. `observe` sees the start
-/// and each iteration.
+/// and each iteration, and an error from it ends the run.
 pub fn run(
     model: &Model,
     settings: &Settings,
     start: &Start,
-    observe: &mut dyn FnMut(&Step),
+    observe: &mut dyn FnMut(&Step) -> Result<(), Fatal>,
     sink: &mut Sink,
 ) -> Result<(Mode, Trouble), Error> {
     let rows = Rows::new(model, COLUMNS, start.seed, sink)?;
     let mut rows = if settings.save_iterations { rows } else { rows.single() };
     let mode = find(model, settings, start, &mut |step, point| {
-        observe(step);
+        observe(step)?;
         if settings.save_iterations || step.stop.is_some() {
             rows.send(&[step.log_density, step.stop.map_or(0, code).into()], point)?;
         }

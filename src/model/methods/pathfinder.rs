@@ -154,3 +154,26 @@ pub fn send(
     }
     Ok(Quality { pareto_k, failed_rows: rows.failed })
 }
+
+/// The warnings about paths that failed, and about resampling from too few draws.
+pub fn doubts(paths: &[Path], resampled: Option<usize>) -> Vec<String> {
+    let (all, mut warnings) = (paths.len(), Vec::new());
+    let good = paths.iter().filter(|path| path.approximation().is_some()).count();
+    if good < all {
+        warnings.push(format!("only {good} of the {all} paths found an approximation"));
+    }
+    let stuck =
+        paths.iter().filter(|path| path.course.last.stop == Some(Stop::LineSearchFailed)).count();
+    if stuck > 0 {
+        warnings.push(format!(
+            "the line search failed on {stuck} of the {all} paths, which ended early: the density \
+             may be unbounded or not smooth"
+        ));
+    }
+    let available = paths.iter().map(|path| path.draws.len()).sum();
+    let count = resampled.unwrap_or(available);
+    if count > available {
+        warnings.push(format!("{count} draws are resampled from only {available}, so many repeat"));
+    }
+    warnings
+}

@@ -17,6 +17,23 @@ pub struct Quality {
     pub failed_rows: Trouble,
 }
 
+impl Quality {
+    pub fn warning(&self) -> Option<String> {
+        let (k, most) = (self.pareto_k?, pareto::LARGEST_RELIABLE_SHAPE);
+        (k > most).then(|| {
+            format!(
+                "Pareto k is {k:.2}, above {most}: the approximation is too far from the \
+                 posterior for its draws to be trusted. Check them by sampling."
+            )
+        })
+    }
+}
+
+/// The warning for the rows that failed, in all of a method's runs.
+pub fn failed_rows(troubles: &[Trouble]) -> Option<String> {
+    Trouble::report("rows whose derived quantities failed and are written as nan", troubles.iter())
+}
+
 pub(super) struct Rows<'a, 'b> {
     writer: Writer,
     rng: Rng,

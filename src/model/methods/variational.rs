@@ -55,3 +55,23 @@ impl Variational<'_> {
         rows.send_draws(self.model, normal, count, Some(&mut self.density), rng)
     }
 }
+
+/// The warnings about how the ascent ended.
+pub fn doubts(fit: &Fit) -> Vec<String> {
+    /// An ELBO that ends lower than it has been, by this share and by more than one, has slipped.
+    const SLIP: f64 = 0.05;
+    let Fit { iterations, elbo, highest_elbo, .. } = *fit;
+    if !fit.converged {
+        // Clients look for the last sentence.
+        vec![format!(
+            "the ELBO has not settled in {iterations} iterations. The algorithm may not have converged."
+        )]
+    } else if highest_elbo - elbo > (SLIP * elbo.abs()).max(1.0) {
+        vec![format!(
+            "the ELBO ended at {elbo:.1}, but had reached {highest_elbo:.1}: this optimum may be a \
+             poor one. Try a smaller eta."
+        )]
+    } else {
+        Vec::new()
+    }
+}

@@ -109,6 +109,6 @@ impl Observer for Lines {
         if self.refresh > 0 && self.total > 0 {
             self.print(self.total);
         }
-        console::status(&chains::elapsed_time(state));
+        console::status(&state.elapsed_time());
     }
 }

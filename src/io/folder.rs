@@ -1,10 +1,9 @@
-//! The folder that an everyday command writes a fit to, and the names of the files in it.
+//! The folder that a fit is written to, and the names of the files in it.
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::Result;
 use crate::io::{self, Claim};
 
 /// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
@@ -30,7 +29,7 @@ pub struct Folder {
 
 impl Folder {
     /// Makes the folder if need be. Of two runs that race for one name, only one finds it new.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self, String> {
         let parents = path.parent().map_or(Ok(()), fs::create_dir_all);
         match parents.and_then(|()| fs::create_dir(path).map(|()| true).or_else(existing)) {
             Ok(is_new) => Ok(Self { path: path.into(), is_new, earlier: Vec::new(), claim: None }),
@@ -39,7 +38,7 @@ impl Folder {
     }
 
     /// Keeps other commands from writing here, until this is dropped.
-    pub fn claim(mut self) -> Result<Self> {
+    pub fn claim(mut self) -> Result<Self, String> {
         self.claim = Claim::on_folder(&self.path);
         if self.claim.is_none() {
             self.is_new = false;
@@ -65,7 +64,7 @@ impl Folder {
     }
 
     /// The files here that belong to a fit.
-    fn fit_files(&self) -> Result<Vec<PathBuf>> {
+    fn fit_files(&self) -> Result<Vec<PathBuf>, String> {
         let entries = fs::read_dir(&self.path).map_err(|error| {
             format!("cannot use {}: {}", self.path.display(), io::reason(&error))
         })?;

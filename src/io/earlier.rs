@@ -1,0 +1,113 @@
+//! One chain of an earlier fit in; its points, or initial values for a new fit, out.
+
+use std::path::Path;
+
+use super::draws::{Draws, Header, Reader};
+use crate::model::restore::{self, Layout};
+use crate::model::{self, Model};
+use crate::value::Bindings;
+
+type Result<T> = std::result::Result<T, String>;
+
+/// The parameters' columns of one chain.
+pub struct Earlier<'a> {
+    layout: Layout<'a>,
+    draws: Draws,
+    figures: u8,
+}
+
+impl<'a> Earlier<'a> {
+    /// It is an error if a parameter has no columns, unless the draws `may_lack` some.
+    pub fn read(model: &'a Model, path: &Path, may_lack: bool) -> Result<Self> {
+        let reader = Reader::open(path)?;
+        let layout = model.layout(&reader.header.columns, may_lack);
+        let layout = layout.map_err(|error| within(&reader.header.file, &error))?;
+        Self::new(layout, |columns| reader.read(columns))
+    }
+
+    /// `read` gives the draws of the columns at some indices.
+    pub fn new(layout: Layout<'a>, read: impl FnOnce(&[usize]) -> Result<Draws>) -> Result<Self> {
+        // One more column lets the rows be told apart even if there are no parameters.
+        let draws = read(&[&layout.columns[..], &[0]].concat())?;
+        if draws.count == 0 {
+            return Err(format!("{} has no draws", draws.header.file));
+        }
+        let stated = draws.header.setting("sig_figs").and_then(|figures| figures.parse().ok());
+        Ok(Self { layout, figures: restore::figures(&draws.values, stated), draws })
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let Draws { header: Header { file, .. }, count, cut_short, .. } = &self.draws;
+        cut_short.then(|| format!("{file} is from an unfinished run, and has {count} draws"))
+    }
+
+    /// The draws, of which an optimisation has only its last row.
+    fn rows(&self) -> impl DoubleEndedIterator<Item = &[f64]> + ExactSizeIterator {
+        let is_mode = self.draws.header.method() == "optimize";
+        self.draws.rows().skip(if is_mode { self.draws.count - 1 } else { 0 })
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows().len()
+    }
+
+    /// Whether an optimisation included the Jacobian, if this is one and says.
+    pub fn jacobian(&self) -> Option<bool> {
+        self.draws.header.setting("optimize.jacobian").map(|flag| matches!(flag, "1" | "true"))
+    }
+
+    pub fn draws(&self) -> Result<Vec<Vec<f64>>> {
+        self.points(self.rows())
+    }
+
+    /// The draws, after the rows before them: those of warmup, a mean, or an optimiser's steps.
+    pub fn every_row(&self) -> Result<Vec<Vec<f64>>> {
+        let Draws { warmup, mean, names, .. } = &self.draws;
+        self.points(warmup.chunks(names.len()).chain(mean.as_deref()).chain(self.draws.rows()))
+    }
+
+    fn points<'r>(&self, rows: impl Iterator<Item = &'r [f64]>) -> Result<Vec<Vec<f64>>> {
+        let point = |(row, number): (&[f64], usize)| {
+            let point = self.layout.point(row, self.figures);
+            point.map_err(|error| self.in_draw(number, &error))
+        };
+        rows.zip(1..).map(point).collect()
+    }
+
+    /// Ids 1, 2, ... take the last draws of a fit's chains in turn, and then the draws before those.
+    pub fn inits_for(chains: &[Self], id: u32) -> Result<Bindings> {
+        let turn = id.saturating_sub(1) as usize;
+        chains[turn % chains.len()].inits(turn / chains.len())
+    }
+
+    /// A fit to start from need not have every parameter, so that a simpler model's will serve.
+    /// This is the warning if it lacks some, or the error if it lacks all.
+    pub fn check_as_start(chains: &[Self], fit: &str) -> Result<Option<String>> {
+        let mut layouts = chains.iter().map(|chain| &chain.layout);
+        let Some(layout) = layouts.find(|layout| !layout.lacking().is_empty()) else {
+            return Ok(None);
+        };
+        let message = format!("{fit} has no columns for `{}`", layout.lacking().join("`, `"));
+        if layout.columns.is_empty() {
+            return Err(format!("{message}, and so no initial values"));
+        }
+        Ok(Some(format!("{message}, which will start at random")))
+    }
+
+    /// The draw that is `back` moves before the last. Where there are too few, the count goes round.
+    fn inits(&self, back: usize) -> Result<Bindings> {
+        let mut rows: Vec<(usize, &[f64])> = self.rows().enumerate().rev().collect();
+        let width = self.layout.columns.len();
+        rows.dedup_by_key(|(_, row)| &row[..width]);
+        let (index, row) = rows[back % rows.len()];
+        self.layout.inits(row, self.figures).map_err(|error| self.in_draw(index + 1, &error))
+    }
+
+    fn in_draw(&self, number: usize, error: &model::Error) -> String {
+        within(&format!("{}: in draw {number}", self.draws.header.file), error)
+    }
+}
+
+fn within(context: &str, error: &model::Error) -> String {
+    format!("{context}: {}", error.unlabelled())
+}
