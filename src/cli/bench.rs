@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use super::data::Data;
 use super::load::{self, Build};
 use super::{Result, console};
 use crate::infer::{LogDensity, Purpose, stream};
@@ -16,9 +17,8 @@ const SEED: u64 = 1;
 pub struct Arguments {
     #[command(flatten)]
     build: Build,
-    /// The data, as JSON or an R dump
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
     /// Unconstrained points, as {"params_r": [[...], ...]} [default: four random ones]
     #[arg(long, value_name = "FILE")]
     points: Option<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result {
         let began = Instant::now();
-        let model = self.build.load(self.data.as_deref(), SEED)?.model;
+        let model = self.build.load(&self.data, SEED)?.model;
         let mut density = model.density(true).map_err(|error| error.to_string())?;
         let load_seconds = began.elapsed().as_secs_f64();
         let dimension = model.dimension();

@@ -6,6 +6,7 @@ use clap::value_parser;
 
 use super::Result;
 use super::cmdstan::Config;
+use super::data::Data;
 use super::load::{Build, Loaded};
 use crate::io::Folder;
 
@@ -21,9 +22,8 @@ pub fn positive(text: &str) -> Result<f64> {
 pub struct Options {
     #[command(flatten)]
     pub build: Build,
-    /// The data, as JSON or an R dump
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
     /// The folder for the results [default: a new one, named MODEL-fit, MODEL-fit-2, ...]
     #[arg(long, short, value_name = "FOLDER")]
     output: Option<PathBuf>,
@@ -50,14 +50,14 @@ impl Options {
         let seed = self.seed.map_or(-1, i64::from);
         let words = [method.into(), "random".into(), format!("seed={seed}")];
         Ok(Config::new(&self.build, &words)?
-            .with("data.file", self.data.as_deref().unwrap_or("".as_ref()).display())
+            .with("data.file", self.data.record())
             .with("init", &self.init)
             .with("output.sig_figs", 17)
             .with("num_threads", self.threads.map_or(-1, i64::from)))
     }
 
     pub fn load(&self, seed: u64) -> Result<Loaded> {
-        self.build.load(self.data.as_deref(), seed)
+        self.build.load(&self.data, seed)
     }
 
     /// The folder to write to. It holds an earlier fit only if that may be replaced.

@@ -1,7 +1,6 @@
 //! `stannic check` and `stannic explain`: a program in; its faults, or one of its forms, out.
 
-use std::path::PathBuf;
-
+use super::data::Data;
 use super::load::{Build, Program};
 use super::{Result, console};
 use crate::infer::{Purpose, stream};
@@ -25,9 +24,8 @@ impl Check {
 pub struct Explain {
     #[command(flatten)]
     build: Build,
-    /// The data, as JSON or an R dump; the graph and the tape depend on it
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
     /// The stage to print
     #[arg(long, value_enum, default_value = "tape")]
     stage: Stage,
@@ -49,7 +47,7 @@ enum Stage {
 
 impl Explain {
     pub fn run(&self) -> Result {
-        let load = || self.build.load(self.data.as_deref(), 0);
+        let load = || self.build.load(&self.data, 0);
         let text = match self.stage {
             Stage::Ast => {
                 let mut sources = self.build.program.sources()?;

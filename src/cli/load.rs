@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::data::Data;
 use super::{Result, console};
 use crate::check::{self, Compiled};
 use crate::io;
@@ -85,20 +86,26 @@ pub struct Build {
 /// A model, and the files that went into it.
 pub struct Loaded {
     pub model: Model,
+    pub data: Data,
     pub inputs: Vec<PathBuf>,
     pub outputs: io::Outputs,
 }
 
 impl Build {
-    pub fn load(&self, data: Option<&Path>, seed: u64) -> Result<Loaded> {
+    pub fn load(&self, data: &Data, seed: u64) -> Result<Loaded> {
         let program = self.program.compile()?.program;
         let mut inputs = self.program.files(&program.sources);
-        inputs.extend(data.map(Path::to_path_buf));
-        let bindings = data.map(io::data::read).transpose()?.unwrap_or_default();
+        inputs.extend(data.files().map(Path::to_path_buf));
+        let gathered = data.gather(&program)?;
         let options = model::Options { seed, optimise: !self.no_optimise };
-        let model = Model::new(program, bindings, options)
-            .map_err(|error| in_file(data.unwrap_or("no data file was given".as_ref()), &error))?;
-        Ok(Loaded { model, inputs, outputs: io::Outputs::default() })
+        let model = Model::from_gathered(program, gathered, options).map_err(|error| match data
+            .sources
+            .is_empty()
+        {
+            true => in_file("no data file was given".as_ref(), &error),
+            false => error.to_string(),
+        })?;
+        Ok(Loaded { model, data: data.clone(), inputs, outputs: io::Outputs::default() })
     }
 }
 

@@ -7,6 +7,7 @@ mod bench;
 mod chains;
 mod cmdstan;
 mod console;
+mod data;
 mod earlier;
 mod fitting;
 mod format;

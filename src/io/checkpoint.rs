@@ -30,7 +30,12 @@ pub struct Checkpoint {
     /// CmdStan's arguments, by their dotted paths.
     pub arguments: BTreeMap<String, String>,
     pub program: Program,
+    /// The first data file, the others, and the variables that were given as `NAME=VALUE`.
     pub data: Option<(Input, Mark)>,
+    #[serde(default)]
+    pub more_data: Vec<(Input, Mark)>,
+    #[serde(default)]
+    pub data_values: Vec<(String, String)>,
     /// Like all outputs, relative to the checkpoint's folder.
     pub profile_file: Option<PathBuf>,
     pub chains: Vec<Chain>,

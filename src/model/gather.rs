@@ -42,8 +42,13 @@ pub fn data_names(program: &Program) -> Vec<&str> {
     program.data.iter().map(|declaration| declaration.name.as_str()).collect()
 }
 
+/// The variable that a table's column may fill.
+pub fn column_variable(column: &str) -> &str {
+    matrix_column(column).map_or(column, |(matrix, _)| matrix)
+}
+
 /// The matrix and the number in a column's name such as `X.2` or `X[2]`.
-pub fn matrix_column(name: &str) -> Option<(&str, usize)> {
+fn matrix_column(name: &str) -> Option<(&str, usize)> {
     let (matrix, number) = match name.strip_suffix(']') {
         Some(open) => open.split_once('[')?,
         None => name.split_once('.')?,

@@ -1,10 +1,11 @@
 //! What a checkpoint says of a fit's program, data and machine: made here, and checked here.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Request;
 use super::keeper::folder;
+use crate::cli::data::{self, Data};
 use crate::cli::load::{Build, Carried, Loaded, Program};
 use crate::cli::{Result, console};
 use crate::io::checkpoint::{self, Chain, Checkpoint, Files, Input, Source};
@@ -29,11 +30,9 @@ pub fn new(
     if !(is_free && chains.iter().flat_map(|(_, files)| files.tables()).all(is_plain)) {
         return None;
     }
-    let data = match config.file("data.file") {
-        Some(data) if !data.is_file() => return None,
-        Some(data) => Some((Input::new(&data, folder), mark(&data).ok()?)),
-        None => None,
-    };
+    let marked =
+        |file: &Path| Some((Input::new(file, folder), file.is_file().then(|| mark(file).ok())??));
+    let mut data = loaded.data.files().map(marked).collect::<Option<Vec<_>>>()?.into_iter();
     let mut places = program.sources.paths().map(|path| Input::new(path, folder));
     let source = |(name, text): (&str, &str)| Source {
         name: name.into(),
@@ -58,7 +57,9 @@ pub fn new(
             files: program.sources.files().map(source).collect(),
             included: program.sources.included().to_vec(),
         },
-        data,
+        data: data.next(),
+        more_data: data.collect(),
+        data_values: loaded.data.values().collect(),
         profile_file: has_profiles.then(|| relative(config.text("output.profile_file").as_ref())),
         chains: chains.iter().map(chain).collect(),
     })
@@ -82,20 +83,43 @@ pub fn program(record: &Checkpoint, path: &Path) -> Result<Build> {
     Ok(Build { program: Program::carried(path.into(), carried), no_optimise: !optimise })
 }
 
-/// The fit's data file, unless it has changed. `given` is where it now is, if it has moved.
-pub fn data(record: &mut Checkpoint, path: &Path, given: Option<&Path>) -> Result<Option<PathBuf>> {
-    let Some((place, expected)) = &mut record.data else {
-        return given.map_or(Ok(None), |_| Err("--data: the fit had no data file".into()));
-    };
-    let file = given.map_or_else(|| place.find(folder(path)), |file| Ok(file.into()));
-    let file = file.map_err(|was| {
-        format!("the fit's data file {} is gone: give its new place with --data", was.display())
-    })?;
-    if mark(&file)? != *expected {
-        return Err(changed("data", &file));
+/// The fit's data, unless any has changed. `given` has the files that have moved, in any order.
+pub fn data(record: &mut Checkpoint, path: &Path, given: &Data) -> Result<Data> {
+    if let Some((name, value)) = given.values().find(|value| !record.data_values.contains(value)) {
+        return Err(format!("--data {name}={value}: the fit was not begun with this value"));
     }
-    *place = Input::new(&file, folder(path));
-    Ok(Some(file))
+    let mut files: Vec<_> = record.data.iter_mut().chain(&mut record.more_data).collect();
+    let mut moved = Vec::new();
+    for file in given.files() {
+        if files.is_empty() {
+            return Err("--data: the fit had no data file".into());
+        }
+        let found = mark(file)?;
+        if files.iter().all(|(_, expected)| *expected != found) {
+            return Err(changed("data", file));
+        }
+        moved.push((file, found));
+    }
+    let mut sources = Vec::new();
+    for (place, expected) in &mut files {
+        let file =
+            match (moved.iter().find(|(_, found)| found == expected), place.find(folder(path))) {
+                (Some((file, _)), _) => file.to_path_buf(),
+                (None, Ok(file)) if mark(&file)? == *expected => file,
+                (None, Ok(file)) => return Err(changed("data", &file)),
+                (None, Err(was)) => {
+                    let was = was.display();
+                    return Err(format!(
+                        "the fit's data file {was} is gone: give its new place with --data"
+                    ));
+                }
+            };
+        *place = Input::new(&file, folder(path));
+        sources.push(data::Source::File(file));
+    }
+    let values = record.data_values.iter().cloned();
+    sources.extend(values.map(|(name, value)| data::Source::Value(name, value)));
+    Ok(Data { sources })
 }
 
 /// Makes the checkpoint this release's and this machine's, and says what that does to the draws.

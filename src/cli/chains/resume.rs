@@ -9,6 +9,7 @@ use clap::value_parser;
 use super::keeper::folder;
 use super::{FileSink, INTERVAL, Keeper, Run, record};
 use crate::cli::cmdstan::{self, Config};
+use crate::cli::data::Data;
 use crate::cli::fitting::MOST;
 use crate::cli::progress::Bars;
 use crate::cli::sample::seconds;
@@ -19,6 +20,9 @@ use crate::io::{self, Precision};
 use crate::model::fit::{Chain, Settings};
 
 #[derive(clap::Args)]
+#[command(mut_arg("data", |data| {
+    data.value_name("FILE").help("A data file of the fit that has moved; may be repeated")
+}))]
 pub struct Arguments {
     /// The folder of a fit, or a checkpoint file
     #[arg(value_name = "FIT")]
@@ -26,9 +30,8 @@ pub struct Arguments {
     /// Iterations per chain after warmup, in all [default: as many as the fit was asked for]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
     draws: Option<u32>,
-    /// The fit's data file, if it has moved
-    #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
     /// The most threads to use [default: as before]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST))]
     threads: Option<u32>,
@@ -43,7 +46,7 @@ impl Arguments {
         let (mut record, claim) = Checkpoint::read(&path)?;
         let claimed = record.everyday.then(|| Folder::open(folder(&path))?.claim()).transpose()?;
         let build = record::program(&record, &path)?;
-        let data = record::data(&mut record, &path, self.data.as_deref())?;
+        let data = record::data(&mut record, &path, &self.data)?;
         let changes = [("method.sample.num_samples", self.draws), ("num_threads", self.threads)];
         for (argument, value) in changes {
             record.arguments.extend(value.map(|value| (argument.into(), value.to_string())));
@@ -63,7 +66,7 @@ impl Arguments {
             return Err(format!("{table} has no checkpoint: {path} is another fit's"));
         }
         check(&record, &files, &settings)?;
-        let loaded = build.load(data.as_deref(), settings.seed)?;
+        let loaded = build.load(&data, settings.seed)?;
         if record.chains.iter().any(|chain| chain.state.position.len() != loaded.model.dimension())
         {
             return Err(format!("{}: its chains do not fit its program", path.display()));

@@ -23,6 +23,7 @@ pub use config::{Config, stan_version};
 pub use config_file::save_beside as save_config_beside;
 pub use parse::parse;
 
+use super::data::Data;
 use super::load::{Build, Loaded};
 use super::{Result, console};
 use job::Job;
@@ -81,7 +82,7 @@ fn begin_with(build: &Build, config: &Config, seed: u64) -> Result<Loaded> {
     if config.text("output.file").is_empty() {
         return Err("`output file=` needs the name of a file".into());
     }
-    let loaded = build.load(config.file("data.file").as_deref(), seed)?;
+    let loaded = build.load(&Data::file(config.file("data.file")), seed)?;
     config_file::prepare(config, &loaded)?;
     Ok(loaded)
 }

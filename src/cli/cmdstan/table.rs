@@ -65,7 +65,11 @@ pub const fn joined<const N: usize>(first: &[Argument], second: &[Argument]) -> 
 pub const ROOT: &[Argument] = &[
     value("method", Kind::Choice(METHODS), "sample", "what to do; `method=` may be left out"),
     value("id", COUNT, "1", "the first chain's id, which selects its random streams"),
-    group("data", &[value("file", Kind::Text, "", "a JSON or R dump file")], "the program's data"),
+    group(
+        "data",
+        &[value("file", Kind::Text, "", "a JSON, CSV or R dump file")],
+        "the program's data",
+    ),
     value("init", Kind::Text, "2", "a file of initial values, a fit, or a radius to draw them in"),
     group("random", RANDOM, "random numbers"),
     group("output", OUTPUT, "files and console"),

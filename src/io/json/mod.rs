@@ -19,6 +19,19 @@ pub fn parse(reader: impl Read, name: &str) -> Result<Bindings, String> {
     scan(reader, name, document)
 }
 
+/// Reads one value, which must be the whole of the text.
+pub fn value(text: &str) -> Result<Datum, String> {
+    let read = |scanner| {
+        let (mut parser, mut block) = (Parser { scanner, depth: 0 }, Block::default());
+        parser.element(&mut block)?;
+        match parser.scanner.peek()? {
+            None => Ok(block.finish()),
+            Some(_) => Err(parser.scanner.expected("nothing more")),
+        }
+    };
+    Scanner::new(text.as_bytes()).and_then(read).map_err(|fault| fault.message)
+}
+
 pub(super) fn document(scanner: Scanner<impl Read>) -> Scanned<Bindings> {
     Parser { scanner, depth: 0 }.document()
 }

@@ -13,7 +13,7 @@ use csv::ByteRecord;
 use super::data::START;
 use super::{excerpt, reason};
 use crate::memory;
-use crate::model::{DataSource, matrix_column};
+use crate::model::{DataSource, column_variable};
 use crate::value::{Bindings, Datum};
 use column::{Column, Place, is_blank, is_number, text};
 use layout::Layout;
@@ -25,9 +25,7 @@ pub(super) fn read(
     name: &str,
     variables: &[&str],
 ) -> Result<DataSource, String> {
-    let is_wanted = |column: &str| {
-        variables.contains(&matrix_column(column).map_or(column, |(matrix, _)| matrix))
-    };
+    let is_wanted = |column: &str| variables.contains(&column_variable(column));
     // Windows has one CR for each LF, or two when a line end has been converted twice.
     let count = |end| start.iter().take(START / 16).filter(|&&byte| byte == end).count();
     let ends_in_cr = count(b'\r') > 2 * count(b'\n');

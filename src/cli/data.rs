@@ -1,0 +1,143 @@
+//! `--data`: files and `NAME=VALUE` in; a program's data, and the text that records them, out.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+
+use clap::ValueHint;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use serde_json::json;
+
+use super::{Result, console};
+use crate::io;
+use crate::ir::Program;
+use crate::model::{self, DataSource, Gathered};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Data {
+    /// A JSON, CSV or R dump file, or one variable, as in N=100; may be repeated
+    #[arg(
+        id = "data",
+        long,
+        value_name = "FILE|NAME=VALUE",
+        value_hint = ValueHint::FilePath,
+        value_parser = PathBufValueParser::new().map(Source::new),
+    )]
+    pub sources: Vec<Source>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Source {
+    File(PathBuf),
+    /// A variable's name, and its value in JSON.
+    Value(String, String),
+}
+
+impl Source {
+    /// A file that exists is a file, whatever its name.
+    fn new(argument: PathBuf) -> Self {
+        let is_name = |name: &str| {
+            name.starts_with(|first: char| first.is_ascii_alphabetic())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        };
+        match argument.to_str().and_then(|text| text.split_once('=')) {
+            Some((name, value)) if is_name(name.trim()) && !argument.exists() => Self::Value(
+                name.trim().into(),
+                value.split_whitespace().collect::<Vec<_>>().join(" "),
+            ),
+            _ => Self::File(argument),
+        }
+    }
+
+    fn read(&self, wanted: &[&str]) -> Result<DataSource> {
+        let (name, value) = match self {
+            Self::File(path) => return io::data::source(path, wanted),
+            Self::Value(name, value) => (name, value),
+        };
+        let datum = io::json::value(value).map_err(|fault| {
+            format!(
+                "{self}: there is no such file, and what follows `=` is not a JSON value such as \
+                 3 or [1,2]: {fault}"
+            )
+        })?;
+        Ok(DataSource {
+            name: self.to_string(),
+            bindings: [(name.clone(), datum)].into(),
+            rows: None,
+        })
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Value(name, value) if value.len() > 30 => write!(f, "--data {name}=..."),
+            Self::Value(name, value) => write!(f, "--data {name}={value}"),
+        }
+    }
+}
+
+impl Data {
+    pub fn file(path: Option<PathBuf>) -> Self {
+        Self { sources: path.into_iter().map(Source::File).collect() }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter_map(|source| match source {
+            Source::File(path) => Some(path.as_path()),
+            Source::Value(..) => None,
+        })
+    }
+
+    /// The variables that were given by themselves.
+    pub fn values(&self) -> impl Iterator<Item = (String, String)> {
+        self.sources.iter().filter_map(|source| match source {
+            Source::File(_) => None,
+            Source::Value(name, value) => Some((name.clone(), value.clone())),
+        })
+    }
+
+    /// What a fit's files record as `data file`: one file's name, or a list in JSON. Clients split
+    /// a comment at every `=`, so the list has none.
+    pub fn record(&self) -> String {
+        let entry = |source: &Source| match source {
+            Source::File(path) => json!(path.to_string_lossy()),
+            Source::Value(name, value) => json!({ name: value }),
+        };
+        match &self.sources[..] {
+            [] => String::new(),
+            [Source::File(path)] => path.display().to_string(),
+            all => {
+                json!(all.iter().map(entry).collect::<Vec<_>>()).to_string().replace('=', r"\u003d")
+            }
+        }
+    }
+
+    /// Reads every source. Of a table it keeps the columns that fill `wanted`.
+    pub fn read(&self, wanted: &[&str]) -> Result<Vec<DataSource>> {
+        self.sources.iter().map(|source| source.read(wanted)).collect()
+    }
+
+    /// The program's data. Says which sizes were inferred, and which sources went unused.
+    pub fn gather(&self, program: &Program) -> Result<Gathered> {
+        // `generate` may load the same data again, with another seed.
+        static SAID: Once = Once::new();
+        let names = model::data_names(program);
+        let sources = self.read(&names)?;
+        let is_used = |name: &String| names.contains(&model::column_variable(name));
+        let unused: Vec<String> = (self.sources.iter().zip(&sources))
+            .filter(|(given, read)| read.rows.is_some() || matches!(given, Source::Value(..)))
+            .filter(|(_, read)| !read.bindings.keys().any(is_used))
+            .map(|(_, read)| format!("{} has none of the program's data variables", read.name))
+            .collect();
+        let gathered = model::gather(program, sources)?;
+        SAID.call_once(|| {
+            unused.iter().for_each(|warning| console::warning(warning));
+            for (name, size) in &gathered.inferred {
+                console::note(&format!("note: {name} = {size}, from {}", gathered.origins[name]));
+            }
+        });
+        Ok(gathered)
+    }
+}
