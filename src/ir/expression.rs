@@ -45,6 +45,7 @@ impl BitOr for Level {
     }
 }
 
+#[derive(Clone)]
 pub struct Expression {
     pub kind: ExpressionKind,
     /// For [`ExpressionKind::Function`], the type that the function returns.
@@ -55,6 +56,7 @@ pub struct Expression {
     pub id: u32,
 }
 
+#[derive(Clone)]
 pub enum ExpressionKind {
     Int(i32),
     Real(f64),
@@ -102,6 +104,7 @@ pub enum ExpressionKind {
     Target,
 }
 
+#[derive(Clone)]
 pub struct Call {
     pub callee: Callee,
     /// Already promoted to the signature that matched.
@@ -121,6 +124,7 @@ pub enum Callee {
 }
 
 /// One position between brackets. Values count from 1.
+#[derive(Clone)]
 pub enum Index {
     /// An `int`, which removes the dimension.
     Single(Expression),

@@ -5,11 +5,13 @@ use crate::library::Row;
 use crate::syntax::Span;
 use crate::value::{Form, Scalar, Type};
 
+#[derive(Clone)]
 pub struct Statement {
     pub kind: StatementKind,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum StatementKind {
     Declare(Box<Declaration>),
     /// `value` has the target's type, and is evaluated in full before anything is stored. (In the
@@ -74,12 +76,14 @@ pub enum StatementKind {
     FatalError(Vec<Printable>),
 }
 
+#[derive(Clone)]
 pub enum Printable {
     Text(String),
     Value(Expression),
 }
 
 /// The left side of `=`.
+#[derive(Clone)]
 pub enum Target {
     Place(Place),
     /// `(a, b) = ...`.
@@ -87,6 +91,7 @@ pub enum Target {
 }
 
 /// A variable or a part of one.
+#[derive(Clone)]
 pub struct Place {
     pub slot: Slot,
     pub path: Vec<Step>,
@@ -94,6 +99,7 @@ pub struct Place {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum Step {
     /// Adjacent brackets are merged, so only a `Part` can follow, and only after single indexes.
     Index(Vec<Index>),
@@ -115,6 +121,7 @@ pub enum Step {
 ///
 /// If `types[0]` is `int`, `F(lower)` means `F(lower - 1)`. If the variate is a container and no
 /// other argument is, the amount is multiplied by the variate's size.
+#[derive(Clone)]
 pub struct Truncation {
     /// The bounds have the type `types[0]`.
     pub lower: Option<Expression>,
@@ -127,6 +134,7 @@ pub struct Truncation {
     pub elementwise: bool,
 }
 
+#[derive(Clone)]
 pub struct Declaration {
     pub name: String,
     pub slot: Slot,
@@ -138,12 +146,14 @@ pub struct Declaration {
 }
 
 /// A type with its sizes, which are integers, and its constraints.
+#[derive(Clone)]
 pub struct SizedType {
     /// The array's dimensions, outermost first.
     pub dimensions: Vec<Expression>,
     pub element: Element,
 }
 
+#[derive(Clone)]
 pub enum Element {
     /// There are `form.rank()` sizes, even for `cov_matrix[K]`.
     Numeric {
@@ -157,6 +167,7 @@ pub enum Element {
 
 /// A bound, offset or multiplier is a scalar or has the type of the whole [`SizedType`], array
 /// dimensions included. It is real wherever the variable is.
+#[derive(Clone)]
 pub enum Constraint {
     None,
     /// At least one is present.

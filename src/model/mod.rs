@@ -17,6 +17,8 @@ mod output;
 mod output_tape;
 mod parallel;
 pub mod restore;
+mod selection;
+mod slice;
 
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +29,7 @@ pub use gather::{DataSource, Gathered, column_variable, data_names, gather};
 pub use names::Column;
 pub use output::Writer;
 pub use parallel::in_parallel;
+use selection::Selection;
 
 use crate::eval::{self, Evaluator, Settings, Shape};
 use crate::graph::{self, Real};
@@ -47,7 +50,8 @@ pub struct Model {
     has_random_data: bool,
     instance: Arc<Instance>,
     /// One for each choice of [`Terms`].
-    densities: [OnceLock<Result<Arc<Compiled>, Error>>; 4],
+    densities: Arc<[OnceLock<Result<Arc<Compiled>, Error>>; 4]>,
+    selection: Arc<Selection>,
     output: Arc<OnceLock<Option<output_tape::OutputTape>>>,
     columns: OnceLock<Vec<Column>>,
 }
@@ -64,8 +68,6 @@ struct Instance {
     /// The shapes of the parameters' free values.
     free: Vec<Shape>,
     dimension: usize,
-    /// The number of output columns.
-    width: usize,
 }
 
 impl Model {
@@ -88,6 +90,7 @@ impl Model {
             .map_err(|fault| Error::new(&program, &fault).fatal())?;
         Ok(Model {
             has_random_data: rng != unused,
+            selection: Arc::new(Selection::whole(&instance)),
             instance: Arc::new(instance),
             densities: Default::default(),
             output: Arc::default(),
@@ -109,9 +112,10 @@ impl Model {
         self.instance.dimension
     }
 
-    /// The parameters, transformed parameters and generated quantities, as CmdStan lists them.
+    /// The parameters, transformed parameters and generated quantities, as CmdStan lists them,
+    /// less any that [`Model::with_outputs`] left out.
     pub fn columns(&self) -> &[Column] {
-        self.columns.get_or_init(|| names::columns(self.instance.outputs()))
+        self.columns.get_or_init(|| names::columns(self.selection.kept(self.instance.outputs())))
     }
 
     /// A name for each coordinate of a point.
@@ -170,7 +174,6 @@ impl Instance {
             generated_quantities,
             free,
             dimension,
-            width,
         })
     }
 

@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::output_tape::{OutputRunner, OutputTape};
-use super::{Error, Instance, Model, known};
+use super::selection::Role;
+use super::{Error, Instance, Model, Selection, known};
 use crate::eval::{Drawer, Evaluator, Shape, flatten};
 use crate::graph::{self, Fault, Real};
 use crate::infer::Rng;
@@ -18,6 +19,7 @@ use crate::value::Value;
 /// One chain's maker of rows.
 pub struct Writer {
     instance: Arc<Instance>,
+    selection: Arc<Selection>,
     tape: Arc<OnceLock<Option<OutputTape>>>,
     runner: Option<OutputRunner>,
     /// The program's frame, kept so that its containers are used again.
@@ -48,22 +50,23 @@ impl Model {
     pub fn originals(&self) -> Vec<usize> {
         let slots = self
             .output
-            .get_or_init(|| OutputTape::new(&self.instance))
+            .get_or_init(|| OutputTape::new(&self.instance, &self.selection))
             .as_ref()
             .map_or(&[][..], OutputTape::slots);
         // Generated quantities may fail, and be NaN, where the others do not.
-        let first_generated = self.instance.width - self.instance.generated_width();
+        let first_generated = self.selection.width - self.selection.generated_width;
         let mut first_with = FxHashMap::default();
         let original = |column: usize| match slots.get(column) {
             Some(slot) => *first_with.entry((slot, column >= first_generated)).or_insert(column),
             None => column,
         };
-        (0..self.instance.width).map(original).collect()
+        (0..self.selection.width).map(original).collect()
     }
 
     pub fn writer(&self) -> Result<Writer, Error> {
         Ok(Writer {
             instance: self.instance.clone(),
+            selection: self.selection.clone(),
             tape: self.output.clone(),
             runner: None,
             variables: self.instance.variables.clone(),
@@ -81,15 +84,15 @@ impl Writer {
     /// Fills `row` with a value for each of [`Model::columns`]. After an error, the block that
     /// failed and those after it are NaN.
     pub fn row(&mut self, point: &[f64], rng: &mut Rng, row: &mut [f64]) -> Result<(), Error> {
-        let instance = &self.instance;
+        let (instance, selection) = (&self.instance, &*self.selection);
         let mut done = None;
-        if let Some(tape) = self.tape.get_or_init(|| OutputTape::new(instance))
+        if let Some(tape) = self.tape.get_or_init(|| OutputTape::new(instance, selection))
             && tape.row(self.runner.get_or_insert_with(|| tape.runner()), point, rng, row)
         {
             if tape.complete {
                 return Ok(());
             }
-            done = Some(tape.width);
+            done = self.runner.as_ref().map(|runner| runner.outputs().split_at(tape.width));
         }
 
         let variables = std::mem::take(&mut self.variables);
@@ -98,13 +101,15 @@ impl Writer {
         let numbers = &mut self.numbers;
         numbers.clear();
         let outcome = match done {
-            Some(width) => instance.restore(&mut evaluator, &row[..width]),
-            None => instance.write_parameters(&mut evaluator, &known(point), numbers),
+            Some((kept, others)) => instance.restore(selection, &mut evaluator, kept, others),
+            None => instance.write_parameters(selection, &mut evaluator, &known(point), numbers),
         };
-        let outcome = outcome.and_then(|()| instance.write_generated(&mut evaluator, numbers));
+        let outcome =
+            outcome.and_then(|()| instance.write_generated(selection, &mut evaluator, numbers));
         self.variables = evaluator.into_variables();
 
-        let (written, rest) = row[done.unwrap_or(0)..].split_at_mut(numbers.len());
+        let start = done.map_or(0, |(kept, _)| kept.len());
+        let (written, rest) = row[start..].split_at_mut(numbers.len());
         written.copy_from_slice(bytemuck::cast_slice(numbers));
         rest.fill(f64::NAN);
         outcome.map_err(|fault| instance.error(&fault))
@@ -112,20 +117,17 @@ impl Writer {
 }
 
 impl Instance {
-    pub(super) fn generated_width(&self) -> usize {
-        self.generated_quantities.iter().flat_map(Shape::count).sum()
-    }
-
     /// The numbers of a row. It has the generated quantities if there is something to draw with.
     pub(super) fn outputs_at(
         &self,
+        selection: &Selection,
         point: &[Real],
         drawer: Option<Drawer>,
     ) -> graph::Result<Vec<Real>> {
         let (mut evaluator, mut outputs) = (self.evaluator(self.settings()), Vec::new());
-        self.write_parameters(&mut evaluator, point, &mut outputs)?;
+        self.write_parameters(selection, &mut evaluator, point, &mut outputs)?;
         if let Some(drawer) = drawer {
-            self.write_generated(&mut evaluator.with_drawer(drawer), &mut outputs)?;
+            self.write_generated(selection, &mut evaluator.with_drawer(drawer), &mut outputs)?;
         }
         Ok(outputs)
     }
@@ -133,30 +135,45 @@ impl Instance {
     /// Sets the parameters and transformed parameters, and appends their numbers.
     fn write_parameters(
         &self,
+        selection: &Selection,
         evaluator: &mut Evaluator,
         point: &[Real],
         numbers: &mut Vec<Real>,
     ) -> graph::Result<()> {
         self.constrain(evaluator, point)?;
-        append(evaluator, self.parameters(), numbers)?;
-        evaluator.run(&self.program.transformed_parameters)?;
-        append(evaluator, self.transformed_parameters(), numbers)
+        append(evaluator, selection.kept(self.parameters()), numbers)?;
+        evaluator.run(selection.blocks(&self.program)[0])?;
+        append(evaluator, selection.kept(self.transformed_parameters()), numbers)
     }
 
     fn write_generated(
         &self,
+        selection: &Selection,
         evaluator: &mut Evaluator,
         numbers: &mut Vec<Real>,
     ) -> graph::Result<()> {
-        evaluator.run(&self.program.generated_quantities)?;
-        append(evaluator, self.generated_quantities(), numbers)
+        evaluator.run(selection.blocks(&self.program)[1])?;
+        append(evaluator, selection.kept(self.generated_quantities()), numbers)
     }
 
-    /// Sets the parameters and transformed parameters from their part of a row.
-    fn restore(&self, evaluator: &mut Evaluator, row: &[f64]) -> graph::Result<()> {
-        let mut numbers = row.iter().copied().map(Real::new);
+    /// Sets the parameters and transformed parameters from the numbers of those that are `kept`,
+    /// and of the `others` that are needed.
+    fn restore(
+        &self,
+        selection: &Selection,
+        evaluator: &mut Evaluator,
+        kept: &[f64],
+        others: &[f64],
+    ) -> graph::Result<()> {
+        let (mut kept, mut others) = (kept.iter(), others.iter());
         for (declaration, shape) in self.parameters().chain(self.transformed_parameters()) {
-            let value = shape.unflatten(&mut || numbers.next().unwrap_or(Real::NAN))?;
+            let numbers = match selection.role(declaration) {
+                Role::Kept => &mut kept,
+                Role::Needed => &mut others,
+                Role::Unused => continue,
+            };
+            let value =
+                shape.unflatten(&mut || numbers.next().map_or(Real::NAN, |&x| Real::new(x)))?;
             evaluator.set_variable(declaration.slot, value);
         }
         Ok(())

@@ -7,7 +7,8 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::{Instance, known};
+use super::selection::Role;
+use super::{Instance, Selection, known};
 use crate::eval::Drawer;
 use crate::graph::{self, Fault, Flag, Graph, NodeId, Real, Results};
 use crate::infer::{Purpose, Rng, stream};
@@ -20,13 +21,18 @@ use crate::value::{Type, Value};
 const MOST_RUNS: usize = 8;
 
 pub(super) struct OutputTape {
+    /// Its outputs are the row's numbers, then any others that the evaluator needs to go on from
+    /// them, then the arguments of the draws.
     tape: Arc<Tape>,
+    /// Where `tape` has been cut down and raises no flags, the tape that raises them.
+    checks: Option<Arc<Tape>>,
     /// Draws in the program's order, in lists that need no run of the tape within them.
     waves: Vec<Vec<Draw>>,
     /// Whether it has the generated quantities too.
     pub complete: bool,
     /// How many of the row's numbers it gives.
     pub width: usize,
+    first_argument: usize,
 }
 
 struct Draw {
@@ -41,9 +47,23 @@ struct Draw {
 /// One chain's buffers for an output tape.
 pub(super) struct OutputRunner {
     workspace: Workspace,
+    checks: Option<Workspace>,
     inputs: Vec<f64>,
     outputs: Vec<f64>,
     arguments: Vec<Value>,
+}
+
+impl OutputRunner {
+    /// Those of the latest row.
+    pub fn outputs(&self) -> &[f64] {
+        &self.outputs
+    }
+}
+
+fn forward_tape(instance: &Instance, graph: Graph) -> Option<Arc<Tape>> {
+    let options =
+        Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
+    plan(graph, options).ok().map(Arc::new)
 }
 
 fn for_each_number(value: &Value, visit: &mut impl FnMut(Real)) {
@@ -72,14 +92,58 @@ fn generate(row: &Row, arguments: &[Value], result: &Type, rng: &mut Rng) -> gra
 impl OutputTape {
     /// The tape for the most blocks that can have one: with no print, no guard, and no draw that
     /// is only sometimes made. It does not depend on any chain's points.
-    pub fn new(instance: &Instance) -> Option<OutputTape> {
+    pub fn new(instance: &Instance, selection: &Selection) -> Option<OutputTape> {
         let has_generated = !instance.program.generated_quantities.is_empty();
-        let whole = has_generated.then(|| OutputTape::trace(instance, true)).flatten();
-        whole.or_else(|| (instance.dimension > 0).then(|| OutputTape::trace(instance, false))?)
+        let whole = has_generated.then(|| OutputTape::whole(instance, true)).flatten();
+        let whole = whole
+            .or_else(|| (instance.dimension > 0).then(|| OutputTape::whole(instance, false))?);
+        if selection.is_whole() { whole } else { whole?.cut(instance, selection) }
+    }
+
+    fn whole(instance: &Instance, with_generated: bool) -> Option<OutputTape> {
+        let selection = Selection::whole(instance);
+        let (graph, draws) = OutputTape::trace(instance, &selection, with_generated)?;
+        Some(OutputTape {
+            waves: waves(&graph, instance.dimension, draws)?,
+            tape: forward_tape(instance, graph)?,
+            checks: None,
+            complete: with_generated || instance.program.generated_quantities.is_empty(),
+            width: selection.width - if with_generated { 0 } else { selection.generated_width },
+            first_argument: selection.width,
+        })
+    }
+
+    /// Leaves out what only dropped variables need. A tape planned afresh would round differently,
+    /// so the values still come from this one's instructions, and only the checks from a new one.
+    fn cut(self, instance: &Instance, selection: &Selection) -> Option<OutputTape> {
+        let (mut slots, arguments) = self.tape.outputs().split_at(self.width);
+        let (mut outputs, mut others) = (Vec::new(), Vec::new());
+        for (declaration, shape) in instance.outputs() {
+            let own = slots.split_off(..shape.count().ok()?.min(slots.len()))?;
+            match selection.role(declaration) {
+                Role::Kept => outputs.extend(own),
+                Role::Needed if !self.complete => others.extend(own),
+                Role::Needed | Role::Unused => {}
+            }
+        }
+        let (width, first_argument) = (outputs.len(), outputs.len() + others.len());
+        let (mut checks, draws) = OutputTape::trace(instance, selection, self.complete)?;
+        checks.results.outputs.clear();
+        // A selection makes every draw, or none.
+        let (waves, arguments) =
+            if draws.is_empty() { (Vec::new(), &[][..]) } else { (self.waves, arguments) };
+        Some(OutputTape {
+            tape: Arc::new(self.tape.pruned([&outputs[..], &others[..], arguments].concat())),
+            checks: Some(forward_tape(instance, checks)?),
+            waves,
+            complete: self.complete,
+            width,
+            first_argument,
+        })
     }
 
     /// What each draw gives at one point, from which the trace takes their sizes.
-    fn examples(instance: &Instance, point: &[f64]) -> Option<Vec<Value>> {
+    fn examples(instance: &Instance, selection: &Selection, point: &[f64]) -> Option<Vec<Value>> {
         let examples = RefCell::new(Vec::new());
         // Under a recorder, nothing is printed.
         let run = graph::record(&[], &|_| {
@@ -88,15 +152,22 @@ impl OutputTape {
                 generate(row, arguments, result, &mut rng)
                     .inspect(|value| examples.borrow_mut().push(value.clone()))
             };
-            instance.outputs_at(&known(point), Some(drawer)).map(|_| Results::default())
+            instance.outputs_at(selection, &known(point), Some(drawer)).map(|_| Results::default())
         });
         run.ok().map(|_| examples.into_inner())
     }
 
-    fn trace(instance: &Instance, with_generated: bool) -> Option<OutputTape> {
+    fn trace(
+        instance: &Instance,
+        selection: &Selection,
+        with_generated: bool,
+    ) -> Option<(Graph, Vec<Draw>)> {
         let mut point = instance.trace_point();
-        let examples =
-            if with_generated { OutputTape::examples(instance, &point)? } else { Vec::new() };
+        let examples = if with_generated {
+            OutputTape::examples(instance, selection, &point)?
+        } else {
+            Vec::new()
+        };
         examples
             .iter()
             .for_each(|example| for_each_number(example, &mut |x| point.extend(x.known())));
@@ -121,7 +192,8 @@ impl OutputTape {
                 });
                 Ok(value)
             };
-            let mut outputs = instance.outputs_at(point, with_generated.then_some(drawer))?;
+            let mut outputs =
+                instance.outputs_at(selection, point, with_generated.then_some(drawer))?;
             if !is_regular || examples.next().is_some() {
                 return Err(Fault::fatal("a draw is only sometimes made"));
             }
@@ -130,18 +202,9 @@ impl OutputTape {
             }
             Ok(Results { target: Real::ZERO, outputs })
         });
-        let graph = graph
-            .ok()
-            .filter(|graph| !graph.prints && graph.flags[Flag::Guard as usize].is_empty())?;
-        let waves = waves(&graph, instance.dimension, draws.into_inner())?;
-        let options =
-            Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
-        Some(OutputTape {
-            tape: Arc::new(plan(graph, options).ok()?),
-            waves,
-            complete: with_generated || instance.program.generated_quantities.is_empty(),
-            width: instance.width - if with_generated { 0 } else { instance.generated_width() },
-        })
+        let is_plain =
+            |graph: &Graph| !graph.prints && graph.flags[Flag::Guard as usize].is_empty();
+        Some((graph.ok().filter(is_plain)?, draws.into_inner()))
     }
 
     /// Where the tape leaves each of the row's numbers.
@@ -152,6 +215,7 @@ impl OutputTape {
     pub fn runner(&self) -> OutputRunner {
         OutputRunner {
             workspace: Workspace::new(self.tape.clone()),
+            checks: self.checks.clone().map(Workspace::new),
             inputs: vec![0.0; self.tape.inputs()],
             outputs: vec![0.0; self.tape.outputs().len()],
             arguments: Vec::new(),
@@ -166,9 +230,10 @@ impl OutputTape {
         rng: &mut Rng,
         row: &mut [f64],
     ) -> bool {
-        let OutputRunner { workspace, inputs, outputs, arguments } = runner;
+        let OutputRunner { workspace, checks, inputs, outputs, arguments } = runner;
         inputs[..point.len()].copy_from_slice(point);
-        let (mut stream, mut next_input, mut next_output) = (rng.clone(), point.len(), self.width);
+        let (mut stream, mut next_input, mut next_output) =
+            (rng.clone(), point.len(), self.first_argument);
         for wave in &self.waves {
             // Its flags mean nothing yet, since later draws are still those of the row before.
             workspace.evaluate(inputs, outputs);
@@ -200,7 +265,10 @@ impl OutputTape {
                 next_input += width;
             }
         }
-        let passed = workspace.evaluate(inputs, outputs).flags == [false; 3];
+        let passed = workspace.evaluate(inputs, outputs).flags == [false; 3]
+            && checks.as_mut().is_none_or(|checks| {
+                checks.evaluate(&inputs[..next_input], &mut []).flags == [false; 3]
+            });
         if passed {
             row[..self.width].copy_from_slice(&outputs[..self.width]);
             *rng = stream;

@@ -8,6 +8,7 @@ mod extent;
 mod instruction;
 mod kernels;
 mod print;
+mod prune;
 mod timing;
 mod work;
 mod workspace;

@@ -4,5 +4,6 @@ mod generator;
 mod output;
 mod plans;
 mod random_programs;
+mod selection;
 #[path = "../support/mod.rs"]
 mod support;

@@ -7,9 +7,10 @@ use crate::model::{Column, Error, Model};
 
 /// The columns of the generated quantities. It is an error if there are none.
 pub fn columns(model: &Model) -> Result<&[Column], Error> {
-    match model.instance.generated_width() {
+    match model.selection.generated_width {
+        0 if !model.selection.is_whole() => Err(Error::plain("no generated quantity is kept")),
         0 => Err(Error::plain("the program has no generated quantities")),
-        width => Ok(&model.columns()[model.instance.width - width..]),
+        width => Ok(&model.columns()[model.selection.width - width..]),
     }
 }
 
@@ -45,7 +46,7 @@ pub fn run(
     seed: Seed,
     sink: &mut Sink,
 ) -> Result<Trouble, Error> {
-    let first = model.instance.width - columns(model)?.len();
+    let first = model.selection.width - columns(model)?.len();
     let mut sink = |row: &[f64]| sink(&row[first..]);
     let mut rows = Rows::new(model, &[], seed, &mut sink)?;
     points.iter().try_for_each(|point| rows.send(&[], point))?;

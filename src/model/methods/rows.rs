@@ -50,7 +50,7 @@ impl<'a, 'b> Rows<'a, 'b> {
         sink: &'a mut Sink<'b>,
     ) -> Result<Self, Error> {
         let (row, rng) =
-            (vec![0.0; columns.len() + model.instance.width], seed.stream(Purpose::Output));
+            (vec![0.0; columns.len() + model.selection.width], seed.stream(Purpose::Output));
         Ok(Self { writer: model.writer()?, rng, row, sink, failed: Trouble::default() })
     }
 
@@ -86,7 +86,7 @@ impl<'a, 'b> Rows<'a, 'b> {
     ) -> Result<Quality, Error> {
         let (mut standard, mut point) =
             (vec![0.0; model.dimension()], vec![0.0; model.dimension()]);
-        let columns = self.row.len() - model.instance.width;
+        let columns = self.row.len() - model.selection.width;
         let mut log_ratios = room_for(count, "draws")?;
         for _ in 0..count {
             let log_q = normal.draw(&mut rng, &mut standard, &mut point);
