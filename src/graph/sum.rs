@@ -70,11 +70,15 @@ impl Sum {
 
 #[track_caller]
 pub fn sum(terms: impl IntoIterator<Item = Real>) -> Real {
-    let mut total = Sum::new();
+    // Apart from the `Sum`, the known part stays in a register.
+    let (mut known, mut total) = (0.0, Sum::new());
     for term in terms {
-        total.add(term);
+        match term.known() {
+            Some(x) => known += x,
+            None => total.add_node(1.0, term),
+        }
     }
-    total.total()
+    Sum { known, ..total }.total()
 }
 
 /// The sum of the products of the pairs, as one node.

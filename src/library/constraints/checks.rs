@@ -98,7 +98,27 @@ pub fn positive_ordered(name: Name, y: &[Real]) -> Result<()> {
     ordered(name, y)
 }
 
+/// Whether the numbers are known and well within the tolerance. It is quick, since a loop of
+/// `categorical_rng` asks at every draw.
+fn is_plainly_simplex(y: &[Real]) -> bool {
+    // A traced number is a NaN, and so makes the total one.
+    let (mut totals, mut negatives) = ([0.0; 8], [0.0; 8]);
+    let (chunks, rest) = bytemuck::cast_slice::<_, f64>(y).as_chunks::<8>();
+    let mut add = |numbers: &[f64]| {
+        for (lane, &x) in numbers.iter().enumerate() {
+            totals[lane] += x;
+            negatives[lane] += x.min(0.0);
+        }
+    };
+    chunks.iter().for_each(|chunk| add(chunk));
+    add(rest);
+    negatives == [0.0; 8] && (totals.iter().sum::<f64>() - 1.0).abs() < TOLERANCE / 2.0
+}
+
 pub fn simplex(name: Name, y: &[Real]) -> Result<()> {
+    if is_plainly_simplex(y) {
+        return Ok(());
+    }
     not_empty(name, y)?;
     for (i, &x) in y.iter().enumerate() {
         within(Domain::NON_NEGATIVE, name.element(i), x)?;
