@@ -1,5 +1,6 @@
 """Reading the files that `--data` names."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,9 +27,19 @@ def read_table(
         raise DataError(f"{path} has no rows")
     for name in numeric:
         numbers = pd.to_numeric(table[name], errors="coerce")
-        wrong = table[name][table[name].notna() & ~(numbers.abs() < float("inf"))]
-        if not wrong.empty:
-            row, value = wrong.index[0] + 1, wrong.iloc[0]
-            raise DataError(f"{path}, row {row}: {name} is '{value}', which is not a number")
+        require(path, table[name], table[name].isna() | (numbers.abs() < math.inf), "a number")
         table[name] = numbers
     return table
+
+
+def require(path: Path, column: pd.Series, valid: pd.Series, rule: str) -> None:
+    """Refuses the first row of a column that is not valid: it "must be" what `rule` says."""
+    if not valid.all():
+        row = int(valid.to_numpy().argmin())
+        value = "missing" if pd.isna(column.iloc[row]) else f"'{column.iloc[row]}'"
+        raise DataError(f"{path}, row {row + 1}: {column.name} must be {rule}, and is {value}")
+
+
+def require_whole(path: Path, column: pd.Series, least: int, most: int = 2**31 - 1) -> None:
+    valid = column.between(least, most) & (column % 1 == 0)
+    require(path, column, valid, f"a whole number from {least} to {most}")

@@ -36,6 +36,13 @@ class Study:
         """The program `stan_models/NAME.stan`."""
         return stannic.Model(MODELS / f"{name}.stan", data=data)
 
+    def fit(self, name: str, data: Any, label: str | None = None, **options: Any) -> stannic.Fit:
+        """Samples a program, briefly if the run is quick, and checks that it converged."""
+        length = {"warmup": 300, "draws": 300} if self.quick else {}
+        fit = self.model(name, data).sample(seed=self.next_seed(), **(length | options))
+        self.checks.converged(label or f"{name}.stan", fit)
+        return fit
+
     def save(self, figure: Figure, name: str) -> None:
         """Writes a figure as NAME.png, if this run keeps its figures, and closes it."""
         if self.figures is not None:
