@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
             type_,
             sized,
             span,
+            name_span: name.span,
         })
     }
 

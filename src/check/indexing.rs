@@ -11,11 +11,7 @@ pub fn all_single(indexes: &[Index]) -> bool {
 }
 
 pub fn operands(indexes: &[Index]) -> impl Iterator<Item = &Expression> {
-    let ends = indexes.iter().flat_map(|index| match index {
-        Index::Single(value) | Index::Multiple(value) => [Some(value), None],
-        Index::Range { first, last } => [first.as_ref(), last.as_ref()],
-    });
-    ends.flatten()
+    indexes.iter().flat_map(Index::operands)
 }
 
 /// The type of `container[indexes]`.

@@ -9,9 +9,9 @@ mod format;
 mod function;
 mod indexing;
 mod limits;
+pub mod lint;
 mod operator;
 mod overload;
-mod priors;
 mod removed;
 mod scope;
 mod statement;
@@ -20,7 +20,7 @@ mod tuple_levels;
 mod types;
 
 pub use format::{Formatted, format};
-pub use priors::parameters_without_priors;
+pub use lint::{Lint, lint};
 
 use std::sync::Arc;
 

@@ -3,6 +3,7 @@
 use super::data::Data;
 use super::load::{Build, Program};
 use super::{Result, console};
+use crate::check::{Compiled, lint};
 use crate::infer::{Purpose, stream};
 use crate::syntax;
 
@@ -14,7 +15,11 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self) -> Result {
-        self.program.compile()?.notes.iter().for_each(|note| console::note(note));
+        let Compiled { program, notes } = self.program.compile()?;
+        let lints = lint::in_full(&lint(&program), &program.sources);
+        if !notes.is_empty() || !lints.is_empty() {
+            console::note(&[notes, lints].concat().join("\n\n"));
+        }
         console::status(&format!("{} is a valid program", self.program.path.display()));
         Ok(())
     }

@@ -43,6 +43,15 @@ pub struct Program {
     pub expression_count: u32,
 }
 
+impl Program {
+    pub fn name_of(&self, callee: Callee) -> &str {
+        match callee {
+            Callee::Library(row) => row.name,
+            Callee::User(index) => &self.functions[index].name,
+        }
+    }
+}
+
 /// What a slot holds.
 #[derive(Clone, Debug)]
 pub struct Variable {

@@ -6,8 +6,8 @@
 use std::fmt;
 
 use super::{
-    Call, Callee, Constraint, Declaration, Element, Expression, ExpressionKind, Index, Level,
-    Place, Printable, Program, SizedType, Slot, Statement, StatementKind, Step, Target, Variable,
+    Call, Constraint, Declaration, Element, Expression, ExpressionKind, Index, Level, Place,
+    Printable, Program, SizedType, Slot, Statement, StatementKind, Step, Target, Variable,
 };
 use crate::value::Type;
 
@@ -93,7 +93,7 @@ impl Printer<'_> {
                     let bounds =
                         list([&truncation.lower, &truncation.upper], |bound| self.optional(bound));
                     let each = if truncation.elementwise { "elementwise " } else { "" };
-                    format!(" T[{bounds}] by {each}{}", self.callee(truncation.cumulative))
+                    format!(" T[{bounds}] by {each}{}", self.program.name_of(truncation.cumulative))
                 });
                 line(format!("target += {}{truncation}", show(density)))
             }
@@ -212,15 +212,8 @@ impl Printer<'_> {
         })
     }
 
-    fn callee(&self, callee: Callee) -> &str {
-        match callee {
-            Callee::Library(row) => row.name,
-            Callee::User(index) => &self.program.functions[index].name,
-        }
-    }
-
     fn call(&self, call: &Call) -> String {
-        let name = self.callee(call.callee);
+        let name = self.program.name_of(call.callee);
         if !call.unnormalised {
             return format!("{name}({})", self.expressions(&call.arguments));
         }

@@ -142,7 +142,9 @@ pub struct Declaration {
     pub sized: SizedType,
     /// The initial value, of the declared type. It may read the variable itself.
     pub value: Option<Expression>,
+    /// The whole statement, which may declare several variables.
     pub span: Span,
+    pub name_span: Span,
 }
 
 /// A type with its sizes, which are integers, and its constraints.

@@ -1,8 +1,8 @@
 //! Visits the parts of a program, each before those inside it.
 
 use super::{
-    Constraint, Declaration, Element, Expression, ExpressionKind, Index, Place, Printable, Program,
-    SizedType, Statement, StatementKind, Step, Target,
+    Call, Constraint, Declaration, Element, Expression, ExpressionKind, Index, Place, Printable,
+    Program, SizedType, Statement, StatementKind, Step, Target,
 };
 
 #[derive(Clone, Copy)]
@@ -39,11 +39,11 @@ impl Statement {
         match &self.kind {
             StatementKind::Declare(declaration) => declaration.walk(visit),
             StatementKind::Assign { target, value } => {
-                target.walk(visit);
+                all(target.places().into_iter().flat_map(Place::operands), visit);
                 value.walk(visit);
             }
             StatementKind::Compound { place, value, .. } => {
-                place.walk(visit);
+                all(place.operands(), visit);
                 value.walk(visit);
             }
             StatementKind::IncrementTarget(amount) | StatementKind::IncrementJacobian(amount) => {
@@ -86,59 +86,73 @@ impl Statement {
 
 impl Declaration {
     pub fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
-        self.sized.walk(visit);
+        all(self.sized.operands(), visit);
         all(&self.value, visit);
     }
 }
 
 impl SizedType {
-    fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
-        all(&self.dimensions, visit);
+    /// Its sizes, and the settings of its constraints.
+    pub fn operands(&self) -> Vec<&Expression> {
+        let mut operands: Vec<&Expression> = self.dimensions.iter().collect();
         match &self.element {
             Element::Numeric { sizes, constraint, .. } => {
-                all(sizes, visit);
+                operands.extend(sizes);
                 if let Constraint::Bounds { lower: first, upper: second }
                 | Constraint::Affine { offset: first, multiplier: second } = &**constraint
                 {
-                    all(first.iter().chain(second), visit);
+                    operands.extend(first.iter().chain(second));
                 }
             }
-            Element::Tuple(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            Element::Tuple(parts) => operands.extend(parts.iter().flat_map(SizedType::operands)),
         }
+        operands
     }
 }
 
 impl Target {
-    fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
-        match self {
-            Target::Place(place) => place.walk(visit),
-            Target::Unpack(targets) => targets.iter().for_each(|target| target.walk(visit)),
+    /// The places that it assigns to, from left to right.
+    pub fn places(&self) -> Vec<&Place> {
+        let (mut places, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(target) = waiting.pop() {
+            match target {
+                Target::Place(place) => places.push(place),
+                Target::Unpack(targets) => waiting.extend(targets.iter().rev()),
+            }
         }
+        places
     }
 }
 
 impl Place {
-    fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
-        for step in &self.path {
-            if let Step::Index(indexes) = step {
-                indexes.iter().for_each(|index| index.walk(visit));
-            }
-        }
+    /// The expressions between its brackets.
+    pub fn operands(&self) -> impl Iterator<Item = &Expression> {
+        let indexes = self.path.iter().flat_map(|step| match step {
+            Step::Index(indexes) => &indexes[..],
+            Step::Part(_) => &[],
+        });
+        indexes.flat_map(Index::operands)
     }
 }
 
 impl Index {
-    fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
-        match self {
-            Index::Single(index) | Index::Multiple(index) => index.walk(visit),
-            Index::Range { first, last } => all(first.iter().chain(last), visit),
-        }
+    pub fn operands(&self) -> impl Iterator<Item = &Expression> {
+        let operands = match self {
+            Index::Single(index) | Index::Multiple(index) => [Some(index), None],
+            Index::Range { first, last } => [first.as_ref(), last.as_ref()],
+        };
+        operands.into_iter().flatten()
     }
 }
 
 impl Expression {
     pub fn walk<'a>(&'a self, visit: Visit<'_, 'a>) {
         visit(Part::Expression(self));
+        self.for_each_operand(|operand| operand.walk(visit));
+    }
+
+    /// Visits the expressions directly inside this one, from left to right.
+    pub fn for_each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expression)) {
         match &self.kind {
             ExpressionKind::Int(_)
             | ExpressionKind::Real(_)
@@ -147,23 +161,23 @@ impl Expression {
             | ExpressionKind::Function { .. }
             | ExpressionKind::Target => {}
             ExpressionKind::Promote(inner) | ExpressionKind::Part { tuple: inner, .. } => {
-                inner.walk(visit);
+                visit(inner);
             }
-            ExpressionKind::Call(call) => all(&call.arguments, visit),
             ExpressionKind::And(left, right) | ExpressionKind::Or(left, right) => {
-                all([&**left, right], visit);
+                [&**left, right].into_iter().for_each(visit);
             }
             ExpressionKind::Conditional { condition, then, otherwise } => {
-                all([&**condition, then, otherwise], visit);
+                [&**condition, then, otherwise].into_iter().for_each(visit);
             }
             ExpressionKind::Index { container, indexes } => {
-                container.walk(visit);
-                indexes.iter().for_each(|index| index.walk(visit));
+                visit(container);
+                indexes.iter().flat_map(Index::operands).for_each(visit);
             }
-            ExpressionKind::Array(items)
+            ExpressionKind::Call(Call { arguments: items, .. })
+            | ExpressionKind::Array(items)
             | ExpressionKind::RowVector(items)
             | ExpressionKind::Matrix(items)
-            | ExpressionKind::Tuple(items) => all(items, visit),
+            | ExpressionKind::Tuple(items) => items.iter().for_each(visit),
         }
     }
 }

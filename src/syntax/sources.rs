@@ -177,8 +177,8 @@ impl Sources {
         &self.files[file].text[range]
     }
 
-    /// The file and the bytes in it where `span` starts.
-    pub(super) fn resolve(&self, span: Span) -> (usize, std::ops::Range<usize>) {
+    /// The position among the files of the one where `span` starts, and its bytes there.
+    pub fn resolve(&self, span: Span) -> (usize, std::ops::Range<usize>) {
         let following = self.pieces.partition_point(|piece| piece.start <= span.start as usize);
         let piece = self.pieces[following.saturating_sub(1)];
         let text = &self.files[piece.file].text;

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::flags::Flags;
 use super::info;
-use crate::check::{self, Compiled, Formatted};
+use crate::check::{self, Compiled, Formatted, Lint, lint};
 use crate::cli::cmdstan::stan_version;
 use crate::cli::{Result, console};
 use crate::io::{self, OutputFile};
-use crate::syntax::{self, Sources};
+use crate::ir::Program;
+use crate::syntax::{self, Severity, Sources};
 
 /// Why nothing works that compiles a program's C++, and what does.
 pub const NO_CPP: &str = "\
@@ -33,7 +34,7 @@ stannic stands in for stanc here. It checks the program (`-` is standard input),
   -I, --include-paths=A,B  folders that #include looks in
   --filename-in-msg=NAME   the program's name in messages
   --name=NAME              the model's name in output files
-  --warn-pedantic          warn of parameters without a prior
+  --warn-pedantic          warn of likely mistakes, as `stannic check` does, and of flat priors
   --version
 
 --O, --O0, --O1, --Oexperimental, --allow-undefined, --use-opencl, --warn-uninitialized, --color,
@@ -83,14 +84,24 @@ pub fn compile(sources: Sources, flags: &Flags) -> Result<Compiled> {
     let compiled = check::compile(sources.clone()).inspect_err(|_| announce_fault(sources))?;
     compiled.notes.iter().for_each(|note| console::note(note));
     if flags.pedantic {
-        let program = &compiled.program;
-        for warning in check::parameters_without_priors(program) {
-            // cmdstanpy shows a build's output only if it has this word, with its capital.
-            console::note(&program.sources.render(&warning).replacen("warning", "Warning", 1));
-        }
-        console::note("note: of stanc's pedantic checks, stannic makes only the one for priors");
+        warn_pedantically(&compiled.program);
     }
     Ok(compiled)
+}
+
+/// Prints the lints, in stanc's words where the clients' users look for them.
+fn warn_pedantically(program: &Program) {
+    let mut lints = lint::pedantically(program);
+    for Lint { kind, subject, diagnostic } in &mut lints {
+        diagnostic.severity = Severity::Warning;
+        if *kind == lint::Kind::NoPrior {
+            diagnostic.message = format!("The parameter {subject} has no priors.");
+        }
+    }
+    for text in lint::in_full(&lints, &program.sources) {
+        // cmdstanpy shows a build's output only if it has this word, with its capital.
+        console::note(&text.replacen("warning", "Warning", 1));
+    }
 }
 
 /// Heads an error with stanc's words for its kind, which scripts look for.
