@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 
-use super::Result;
 use super::cmdstan::Config;
 use super::data::Data;
 use super::load::{Build, Loaded};
+use super::{Result, console};
+use crate::check::lint;
 use crate::io::Folder;
 
 /// The largest count that an option takes.
@@ -56,8 +57,12 @@ impl Options {
             .with("num_threads", self.threads.map_or(-1, i64::from)))
     }
 
+    /// Loads the model, and mentions its likely mistakes.
     pub fn load(&self, seed: u64) -> Result<Loaded> {
-        self.build.load(&self.data, seed)
+        let loaded = self.build.load(&self.data, seed)?;
+        let program = loaded.model.program();
+        lint::briefly(&lint(program), &program.sources).iter().for_each(|line| console::note(line));
+        Ok(loaded)
     }
 
     /// The folder to write to. It holds an earlier fit only if that may be replaced.
