@@ -3,8 +3,8 @@
 use std::f64::consts::LN_2;
 
 use super::dual::{Dual, series};
-use super::gamma::{LN_ROOT_TWO_PI, lgamma1p};
-use super::lgamma;
+use super::gamma::lgamma1p;
+use super::{LOG_ROOT_TWO_PI, lgamma};
 
 /// `f(order, x)` and `(below f(order - 1, x) + above f(order + 1, x)) / 2`.
 fn with_neighbours(
@@ -121,5 +121,5 @@ fn debye(v: Dual<2>, z: Dual<2>) -> Dual<2> {
     let angle = if ratio < 1e150 { ratio.asinh() } else { (2.0 * v.value).ln() - z.value.ln() };
     let exponent =
         v.chain_both(z, [size - v.value * angle, -angle, (size / z.value).min(f64::MAX)]);
-    exponent - r.ln() * 0.5 - LN_ROOT_TWO_PI + sum.ln_1p()
+    exponent - r.ln() * 0.5 - LOG_ROOT_TWO_PI + sum.ln_1p()
 }

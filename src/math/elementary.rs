@@ -4,9 +4,10 @@ use std::f64::consts::LN_2;
 
 use super::Lanes;
 use super::coefficients::LN_TO_TWO;
+use super::edges::{mend, mend_binary};
 use super::exponential::{
-    ExpRatio, ORDINARY, exp_of_sum, is_positive_normal, leading_half, ln_extended, ln_normal, mend,
-    mend_binary, reduce, reduced_expm1,
+    ExpRatio, ORDINARY, exp_of_sum, is_positive_normal, leading_half, ln_extended, ln_normal,
+    reduce, reduced_expm1,
 };
 use super::polynomial::polynomial;
 

@@ -4,16 +4,18 @@
 
 use std::f64::consts::PI;
 
-use super::Lanes;
 use super::coefficients::{
     DIGAMMA, DIGAMMA_ROOT, DIGAMMA_TAIL, LGAMMA, LGAMMA_TAIL, TRIGAMMA, TRIGAMMA_TAIL,
 };
+use super::edges::{mend, mend_binary, select_each};
 use super::elementary::log1p_normal;
-use super::exponential::{is_positive_normal, ln_normal, mend, mend_binary, select_each};
+use super::exponential::{is_positive_normal, ln_normal};
+use super::gauss::three_points;
 use super::polynomial::{polynomial, rational};
+use super::{LOG_ROOT_TWO_PI, Lanes};
 
+/// Where Stirling's series takes over.
 pub(super) const STIRLING: f64 = 8.0;
-pub(super) const LN_ROOT_TWO_PI: f64 = 0.9189385332046728;
 
 /// `S(x) = ln Γ(x) - (x - ½) ln x + x - ½ ln 2π` and its derivative, from `1 / x`, for `x ≥ 8`.
 #[inline(always)]
@@ -44,7 +46,7 @@ fn lgamma_normal<L: Lanes>(x: L) -> (L, L) {
     }
     if L::any(large) {
         let tail = stirling(inverse);
-        let series = (x - 0.5).mul_add(log - 1.0, tail.0 + (LN_ROOT_TWO_PI - 0.5));
+        let series = (x - 0.5).mul_add(log - 1.0, tail.0 + (LOG_ROOT_TWO_PI - 0.5));
         value = L::select(large, series, value);
         slope = L::select(large, log + inverse.mul_add(x.splat(-0.5), tail.1), slope);
     }
@@ -180,8 +182,7 @@ pub(super) fn small_rising_factorial(x: f64, n: f64) -> [f64; 3] {
     }
     // One step of the recurrence moves away from the pole at 0.
     let (mut value, mut by_start) = (-(n / x).ln_1p(), n / x / (x + n));
-    let spread = 0.15f64.sqrt();
-    for (node, weight) in [(0.5 - spread, 5.0), (0.5, 8.0), (0.5 + spread, 5.0)] {
+    for (node, weight) in three_points() {
         let (psi, slope) = digamma(x + 1.0 + node * n);
         value += n * weight / 18.0 * psi;
         by_start += n * weight / 18.0 * slope;
@@ -208,7 +209,7 @@ pub fn lbeta<L: Lanes>(a: L, b: L) -> [L; 3] {
         let (lower, higher, whole) = (stirling(per_low), stirling(per_high), stirling(per_sum));
         let (up, down) = (high * per_low, low * per_high);
         let (far, near) = (log1p_normal(up).0, log1p_normal(down).0);
-        let width = ln_normal(per_low + per_high) * 0.5 + LN_ROOT_TWO_PI;
+        let width = ln_normal(per_low + per_high) * 0.5 + LOG_ROOT_TWO_PI;
         let series = [
             (width + (lower.0 + higher.0 - whole.0)) - low.mul_add(far, high * near),
             (lower.1 - whole.1) - (up * per_sum).mul_add(a.splat(0.5), far),

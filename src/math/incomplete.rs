@@ -6,9 +6,9 @@
 
 use super::coefficients::LN_TO_TWO;
 use super::dual::{Dual, continued_fraction, series};
-use super::gamma::{LN_ROOT_TWO_PI, STIRLING, lgamma1p, small_rising_factorial, stirling};
+use super::gamma::{STIRLING, lgamma1p, small_rising_factorial, stirling};
 use super::polynomial::polynomial;
-use super::{lbeta, lgamma, log1m_exp, log1p};
+use super::{LOG_ROOT_TWO_PI, lbeta, lgamma, log1m_exp, log1p};
 
 /// From this shape on, a continued fraction beats the power series for `P`.
 const LARGE_SHAPE: f64 = 100.0;
@@ -99,7 +99,7 @@ fn beta_factor(a: f64, b: f64, x: f64, y: f64) -> [f64; 3] {
         (own * gap + tail.0, log + 0.5 * other / (a + b) / own + (whole.1 - tail.1))
     };
     let (first, second) = (side(a, b, x, -lambda / a), side(b, a, y, lambda / b));
-    let width = 0.5 * (1.0 / a + 1.0 / b).ln() + LN_ROOT_TWO_PI;
+    let width = 0.5 * (1.0 / a + 1.0 / b).ln() + LOG_ROOT_TWO_PI;
     [whole.0 - width - first.0 - second.0, first.1, second.1]
 }
 
@@ -220,7 +220,7 @@ fn gamma_factor<const N: usize>(shape: Dual<N>, x: f64, log_x: f64) -> Dual<N> {
     }
     let (log_a, tail) = (a.ln(), stirling(1.0 / a));
     let (gap, log) = deviance((x - a) / a, || log_x - log_a);
-    shape.chain((0.5 * log_a - LN_ROOT_TWO_PI - tail.0 - a * gap, log + 0.5 / a - tail.1))
+    shape.chain((0.5 * log_a - LOG_ROOT_TWO_PI - tail.0 - a * gap, log + 0.5 / a - tail.1))
 }
 
 /// `P(a, x)` for `x < a + 2`.

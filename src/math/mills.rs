@@ -1,13 +1,13 @@
 //! Differences of the logarithm of Mills's ratio, `M(t) = Φ(-t) / φ(t)`.
 
-use super::gamma::LN_ROOT_TWO_PI;
-use super::log_phi;
+use super::gauss::three_points;
+use super::{LOG_ROOT_TWO_PI, log_phi};
 
 /// `ln M(t)`, `h = -(ln M)' = 1 / M - t` and `h'`.
 fn log_mills(t: f64) -> [f64; 3] {
     if t < 6.0 {
         let (log_tail, hazard) = log_phi(-t);
-        return [log_tail + 0.5 * t * t + LN_ROOT_TWO_PI, hazard - t, (hazard - t) * hazard - 1.0];
+        return [log_tail + 0.5 * t * t + LOG_ROOT_TWO_PI, hazard - t, (hazard - t) * hazard - 1.0];
     }
     // Laplace's fraction: h = 1 / (t + 2 / (t + 3 / (t + …))).
     let rest = (2..24).rev().fold(0.0, |rest, n| f64::from(n) / (t + rest));
@@ -21,9 +21,8 @@ pub fn log_mills_step(x: f64, step: f64) -> [f64; 3] {
     let [log_end, h_end, _] = log_mills(end);
     if step < 0.01 * x.max(1.0) {
         // -∫ h and -∫ h', by Gauss's rule of three points.
-        let offset = 0.15f64.sqrt();
         let mut result = [0.0, 0.0, -h_end];
-        for (node, weight) in [(0.5 - offset, 5.0), (0.5, 8.0), (0.5 + offset, 5.0)] {
+        for (node, weight) in three_points() {
             let [_, h, slope] = log_mills(x + node * step);
             result[0] -= step * weight / 18.0 * h;
             result[1] -= step * weight / 18.0 * slope;

@@ -1,13 +1,19 @@
 //! Numerical routines on plain numbers: special functions, dense algebra and solvers.
+//!
+//! A special function gives its value and then its partial derivatives, in the order of its
+//! arguments. The common ones are written over [`Lanes`], for every SIMD width; the rest take `f64`,
+//! and carry their derivatives through a series with `dual`. In formulas, `A'` is a transpose.
 
 mod bessel;
 mod beta_inequality;
 mod coefficients;
 pub mod dense;
 mod dual;
+mod edges;
 mod elementary;
 mod exponential;
 mod gamma;
+mod gauss;
 mod hypergeometric;
 mod incomplete;
 mod lambert;
@@ -50,3 +56,6 @@ pub use wiener::{Passage, wiener};
 
 /// `log(2 pi) / 2`.
 pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_8;
+
+/// `log(pi)`.
+pub const LOG_PI: f64 = 1.144_729_885_849_400_2;

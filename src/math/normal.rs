@@ -1,6 +1,7 @@
 //! The normal distribution function and the error functions over [`Lanes`], and their inverses.
 //!
-//! All rest on one rational approximation of `M(t) = Φ(-t) exp(t² / 2)`, for `t ≥ 0`.
+//! All rest on one rational approximation of `M(t) = Φ(-t) exp(t² / 2)`, for `t ≥ 0`. That is
+//! Mills's ratio over `√(2π)`.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
 

@@ -7,8 +7,9 @@
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2};
 
 use super::coefficients::{EXP_REMAINDER, HALF_STEP, HALF_STEP_SLOPE, ROOT_SINH};
+use super::edges::{mend_binary, select_each};
 use super::elementary::log1p_normal;
-use super::exponential::{ln_normal, mend_binary, select_each};
+use super::exponential::ln_normal;
 use super::normal::{PEAK, mills};
 use super::polynomial::{polynomial, rational};
 use super::{Lanes, log_phi, log1m_exp};

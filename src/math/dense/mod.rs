@@ -26,6 +26,8 @@ pub use cholesky::Cholesky;
 pub use exponential::Exponential;
 pub use lu::Lu;
 pub use product::{add_lower_product, add_product};
-pub use triangular::{Lower, add_packed, divide_right, packed_columns, packed_len, unpack};
-pub use vector::{add_scaled, dot};
+pub use triangular::{
+    Lower, add_packed, divide_right, packed_columns, packed_len, packed_start, unpack,
+};
+pub use vector::{add_scaled, dot, symmetric_times};
 pub use view::{Shape, View};

@@ -21,8 +21,9 @@ pub fn packed_columns(n: usize) -> impl DoubleEndedIterator<Item = (usize, Range
     (0..n).map(move |j| (j, packed_start(n, j)..packed_start(n, j + 1)))
 }
 
+/// The place of a column's diagonal entry in a packed triangle.
 #[inline(always)]
-fn packed_start(n: usize, column: usize) -> usize {
+pub fn packed_start(n: usize, column: usize) -> usize {
     packed_len(n) - packed_len(n - column)
 }
 

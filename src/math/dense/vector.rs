@@ -12,8 +12,13 @@ pub fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
     with_lanes!(lanes => add_columns(lanes, y, [scale], [x]));
 }
 
+/// Writes `A x` for a symmetric `A`, stored whole. An empty `A` leaves `product` as it is.
+pub fn symmetric_times(a: &[f64], x: &[f64], product: &mut [f64]) {
+    product.iter_mut().zip(a.chunks_exact(x.len())).for_each(|(sum, row)| *sum = dot(row, x));
+}
+
 #[inline(always)]
-pub(super) fn dot_on<V: Lanes>(lanes: V, a: &[f64], b: &[f64]) -> f64 {
+fn dot_on<V: Lanes>(lanes: V, a: &[f64], b: &[f64]) -> f64 {
     // Four quarters side by side hide the latency of the additions.
     let step = 4 * V::WIDTH;
     let whole = a.len() / step * step;

@@ -7,7 +7,7 @@
 
 use super::linear::Linear;
 use super::{Failure, Outcome, SavedJacobian, System};
-use crate::math::dense::{add_scaled, dot};
+use crate::math::dense::{add_scaled, dot, symmetric_times};
 
 const MOST_RETREATS: usize = 100;
 
@@ -106,7 +106,7 @@ impl ModeFinder {
     ) -> Outcome<Option<f64>> {
         self.trial.copy_from_slice(&self.weights);
         add_scaled(&mut self.trial, share, &self.step);
-        multiply(&self.covariance, &self.trial, &mut self.scratch);
+        symmetric_times(&self.covariance, &self.trial, &mut self.scratch);
         system.variables()[..self.n].copy_from_slice(&self.scratch);
         let at = system.evaluate()?;
         let height = at.values[self.n] - 0.5 * dot(&self.trial, &self.scratch).abs();
@@ -126,7 +126,7 @@ impl ModeFinder {
         self.factorise();
         self.trial.copy_from_slice(&self.values[..self.n]);
         add_scaled(&mut self.trial, -1.0, &self.weights);
-        multiply(&self.covariance, &self.trial, &mut self.scratch);
+        symmetric_times(&self.covariance, &self.trial, &mut self.scratch);
         self.step.copy_from_slice(&self.trial);
         self.linear.solve::<f64>(&mut self.step);
         let rise = dot(&self.step, &self.scratch);
@@ -157,13 +157,9 @@ impl ModeFinder {
         for (column, &slope) in covariance.chunks_mut(self.n).zip(&self.values) {
             add_scaled(column, slope, &self.step);
         }
-        multiply(&self.covariance, &self.step, &mut self.scratch);
+        symmetric_times(&self.covariance, &self.step, &mut self.scratch);
         for (i, j, partial) in self.in_parameters.entries().filter(|entry| entry.0 < self.n) {
             parameters[j] += partial * self.scratch[i];
         }
     }
-}
-
-fn multiply(symmetric: &[f64], x: &[f64], product: &mut [f64]) {
-    product.iter_mut().zip(symmetric.chunks(x.len())).for_each(|(sum, row)| *sum = dot(row, x));
 }
