@@ -45,3 +45,8 @@ pub trait Block: Send + Sync {
 }
 
 pub type BlockState = Box<dyn Any + Send>;
+
+/// What a block's own [`state`](Block::state) made, as the type that it has.
+pub fn own_state<T: 'static>(state: &mut BlockState) -> &mut T {
+    state.downcast_mut().expect("a block is given the state that it made")
+}

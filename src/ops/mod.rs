@@ -5,13 +5,15 @@
 
 mod block;
 pub mod dense;
+mod derivative;
 mod primitive;
 mod rules;
 pub mod special;
 
-pub use block::{Block, BlockState};
+pub use block::{Block, BlockState, own_state};
+pub use derivative::Derivative;
 pub use primitive::{
     Binary, BinaryUser, MOST_OPERANDS, Primitive, Unary, UnaryUser, outside, select,
 };
 pub use rules::Formula;
-pub use special::{Derivative, Special};
+pub use special::Special;

@@ -1,9 +1,5 @@
 //! Primitives that run one point at a time: the special functions.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
-
-use super::MOST_OPERANDS;
 use crate::math::{self, Side};
 
 /// Gives the value at `x`, and sets `partials[k]` for at least each bit `k` set in `wanted`.
@@ -18,6 +14,7 @@ pub struct Special {
 }
 
 /// Declares special functions from expressions that give the value and then every partial.
+/// A last name after `;` is bound to the bits of the partials that are wanted.
 macro_rules! specials {
     ($($(#[$about:meta])* $item:ident = $name:ident($($x:ident),+ $(; $wanted:ident)?) => $body:expr;)*) => {$(
         $(#[$about])*
@@ -125,15 +122,7 @@ specials! {
         math::wiener(math::Passage::After, [t, a, w, v, sv, sw, st0], wanted != 0);
 }
 
-/// `(a1, a2, b, z)`: Gauss's `₂F₁`, for `z ≤ 1`.
-pub static HYPERGEOMETRIC_2F1: Special =
-    Special { name: "hypergeometric_2f1", arity: 4, kernel: hypergeometric_kernel::<2, 1> };
-
-/// `(a1, a2, a3, b1, b2, z)`: `₃F₂`, for `|z| ≤ 1` or a series that ends.
-pub static HYPERGEOMETRIC_3F2: Special =
-    Special { name: "hypergeometric_3f2", arity: 6, kernel: hypergeometric_kernel::<3, 2> };
-
-/// `(a1, …, ap, b1, …, bq, z)`: `pFq`, if that is no more than [`MOST_OPERANDS`].
+/// `(a1, …, ap, b1, …, bq, z)`: `pFq`, if that is no more than [`MOST_OPERANDS`](super::MOST_OPERANDS).
 pub fn hypergeometric_pfq(p: usize, q: usize) -> Option<&'static Special> {
     macro_rules! table {
         ($($p:literal: $($q:literal)+;)*) => {
@@ -169,98 +158,15 @@ fn hypergeometric_kernel<const P: usize, const Q: usize>(
     math::hypergeometric(a, b, z)
 }
 
+/// For a function of an integer order, which has no partial in that.
 fn by_second((value, slope): (f64, f64)) -> [f64; 3] {
     [value, 0.0, slope]
-}
-
-impl Special {
-    /// The derivative of order zero.
-    pub fn itself(&'static self) -> Derivative {
-        Derivative { function: self, operands: 0, order: 0 }
-    }
-}
-
-/// A special function, differentiated any number of times.
-///
-/// The first derivative is the kernel's. Each further one is a five-point difference of the one
-/// before; only Hessians ask for them.
-#[derive(Clone, Copy)]
-pub struct Derivative {
-    function: &'static Special,
-    /// The operands differentiated by, four bits each, the last in the lowest bits.
-    operands: u32,
-    order: u8,
-}
-
-impl Derivative {
-    pub fn by(self, operand: usize) -> Derivative {
-        Derivative { operands: self.operands << 4 | operand as u32, order: self.order + 1, ..self }
-    }
-
-    pub fn evaluate(self, x: &[f64], wanted: u8, partials: &mut [f64; MOST_OPERANDS]) -> f64 {
-        if self.order == 0 {
-            return (self.function.kernel)(x, wanted, partials);
-        }
-        for k in (0..x.len()).filter(|k| wanted >> k & 1 == 1) {
-            partials[k] = self.by(k).value(x);
-        }
-        self.value(x)
-    }
-
-    fn value(self, x: &[f64]) -> f64 {
-        let last = self.operands as usize & 15;
-        let mut scratch = [0.0; MOST_OPERANDS];
-        if self.order == 1 {
-            (self.function.kernel)(x, 1 << last, &mut scratch);
-            return scratch[last];
-        }
-        let before = Derivative { operands: self.operands >> 4, order: self.order - 1, ..self };
-        let step = 1e-3 * x[last].abs().clamp(1e-3, 10.0);
-        scratch[..x.len()].copy_from_slice(x);
-        let mut at = |steps: f64| {
-            scratch[last] = x[last] + steps * step;
-            before.value(&scratch[..x.len()])
-        };
-        (8.0 * (at(1.0) - at(-1.0)) - (at(2.0) - at(-2.0))) / (12.0 * step)
-    }
-
-    fn key(self) -> (*const Special, u32, u8) {
-        (self.function, self.operands, self.order)
-    }
-}
-
-impl PartialEq for Derivative {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl Eq for Derivative {}
-
-impl Hash for Derivative {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.function.name, self.operands).hash(state);
-    }
-}
-
-impl fmt::Display for Derivative {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.function.name)?;
-        (0..self.order)
-            .rev()
-            .try_for_each(|i| write!(f, "_d{}", (self.operands >> (4 * i) & 15) + 1))
-    }
-}
-
-impl fmt::Debug for Derivative {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ops::MOST_OPERANDS;
 
     #[test]
     fn kernels_put_each_partial_in_its_place() {
@@ -272,7 +178,7 @@ mod tests {
             (&LOG_GAMMA_Q, &[2.5, 1.5]),
             (&LOG_GAMMA_P_OF_LOG, &[2.5, -900.0]),
             (&LOG_GAMMA_Q_OF_LOG, &[2.5, 2.0]),
-            (&HYPERGEOMETRIC_3F2, &[0.5, 1.5, 2.5, 3.5, 1.2, 0.3]),
+            (hypergeometric_pfq(3, 2).unwrap(), &[0.5, 1.5, 2.5, 3.5, 1.2, 0.3]),
             (hypergeometric_pfq(1, 2).unwrap(), &[0.5, 1.5, 2.5, -3.0]),
         ];
         for (function, x) in cases {

@@ -1,11 +1,11 @@
 //! The Cholesky factor of a matrix, and the inverse of a matrix from its factor.
 
-use super::{buffers, sized, unpack_doubled, zeroed};
+use super::{sized, unpack_doubled, zeroed};
 use crate::math::dense::{
     self, Shape, View, add_lower_product, add_packed, add_product, packed_columns, packed_len,
     unpack,
 };
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 
 /// From the lower triangle of a matrix of this size: that of its factor, then 1 if the matrix is
 /// positive definite and 0 if not.
@@ -29,7 +29,7 @@ impl Block for Cholesky {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let positive = buffers::<dense::Cholesky>(state).factorise(input, output);
+        let positive = own_state::<dense::Cholesky>(state).factorise(input, output);
         output[packed_len(self.0)] = f64::from(positive);
     }
 
@@ -41,7 +41,7 @@ impl Block for Cholesky {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        buffers::<dense::Cholesky>(state).add_adjoint(output_adjoint, input_adjoint);
+        own_state::<dense::Cholesky>(state).add_adjoint(output_adjoint, input_adjoint);
     }
 }
 
@@ -73,7 +73,7 @@ impl Block for CholeskyInverse {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let (n, InverseBuffers { cholesky, squares: [w, ..] }) = (self.0, buffers(state));
+        let (n, InverseBuffers { cholesky, squares: [w, ..] }) = (self.0, own_state(state));
         cholesky.set_factor(input);
         cholesky.inverse().copy_to(sized(w, n * n));
         for (j, column) in packed_columns(n) {
@@ -90,7 +90,7 @@ impl Block for CholeskyInverse {
         state: &mut BlockState,
     ) {
         let (n, [w, first, second, third]) =
-            (self.0, &mut buffers::<InverseBuffers>(state).squares);
+            (self.0, &mut own_state::<InverseBuffers>(state).squares);
         let w = View::new(w, n, n);
         // W L is inverse(L'), so only its upper triangle counts.
         unpack(input, n, zeroed(first, n * n), n);

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftDirection, FftPlanner};
 
-use super::buffers;
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 
 thread_local! {
     /// It remembers its plans, which generated quantities ask for again at every draw.
@@ -84,7 +83,7 @@ impl Block for Fourier {
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
         output.fill(0.0);
-        self.add_transform(self.inverse, input, output, buffers(state));
+        self.add_transform(self.inverse, input, output, own_state(state));
     }
 
     fn reverse(
@@ -95,6 +94,6 @@ impl Block for Fourier {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        self.add_transform(!self.inverse, output_adjoint, input_adjoint, buffers(state));
+        self.add_transform(!self.inverse, output_adjoint, input_adjoint, own_state(state));
     }
 }

@@ -21,13 +21,6 @@ pub use solve::{Determinant, Inverse, Solve, TriangularSolve};
 pub use spectral::{Exponential, PseudoInverse, SingularValues, SymmetricEigen};
 pub use stepwise::{Method, Stepwise};
 
-use super::BlockState;
-
-/// The state that the block itself made.
-fn buffers<T: 'static>(state: &mut BlockState) -> &mut T {
-    state.downcast_mut().expect("a block is given the state that it made")
-}
-
 /// Zeros, in space that is allocated only the first time.
 fn zeroed(buffer: &mut Vec<f64>, len: usize) -> &mut [f64] {
     buffer.clear();
@@ -53,7 +46,7 @@ fn unpack_doubled(packed: &[f64], n: usize, square: &mut [f64]) {
 }
 
 /// Writes what an iteration finds, or NaN if it fails or the input is not finite.
-fn fill_with(input: &[f64], output: &mut [f64], iterate: impl FnOnce() -> Option<Vec<f64>>) {
+fn write_or_nan(input: &[f64], output: &mut [f64], iterate: impl FnOnce() -> Option<Vec<f64>>) {
     match input.iter().all(|x| x.is_finite()).then(iterate).flatten() {
         Some(numbers) => output.copy_from_slice(&numbers),
         None => output.fill(f64::NAN),

@@ -1,8 +1,8 @@
 //! Matrix products.
 
-use super::{Operand, buffers, sized, unpack_doubled, zeroed};
+use super::{Operand, sized, unpack_doubled, zeroed};
 use crate::math::dense::{Lower, View, add_lower_product, add_packed, add_product, packed_len};
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 
 /// `C = A B`, with `Ā = C̄ B'` and `B̄ = A' C̄`.
 pub struct Product {
@@ -50,7 +50,7 @@ impl Block for Product {
         if self.is_triangle_by_vector() {
             return self.a.triangle(a).add_times(self.b.numbers(b), output);
         }
-        let state: &mut Buffers = buffers(state);
+        let state: &mut Buffers = own_state(state);
         self.a.unpack(a, &mut state.a);
         self.b.unpack(b, &mut state.b);
         add_product(output, self.a.rows, 1.0, self.a.view(a, &state.a), self.b.view(b, &state.b));
@@ -75,7 +75,7 @@ impl Block for Product {
             }
             return;
         }
-        let state: &mut Buffers = buffers(state);
+        let state: &mut Buffers = own_state(state);
         let (a, b) = (self.a.view(a, &state.a), self.b.view(b, &state.b));
         let c_adjoint = View::new(output_adjoint, a.rows, b.columns);
         self.a.add_adjoint(a_adjoint, 1.0, [c_adjoint, b.transposed()], &mut state.scratch);
@@ -104,7 +104,7 @@ impl Block for SelfProduct {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let (n, state) = (self.0.rows, buffers::<Buffers>(state));
+        let (n, state) = (self.0.rows, own_state::<Buffers>(state));
         self.0.unpack(input, &mut state.a);
         let a = self.0.view(input, &state.a);
         add_lower_product(zeroed(&mut state.b, n * n), n, 1.0, a, a.transposed());
@@ -120,7 +120,7 @@ impl Block for SelfProduct {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        let (n, state) = (self.0.rows, buffers::<Buffers>(state));
+        let (n, state) = (self.0.rows, own_state::<Buffers>(state));
         unpack_doubled(output_adjoint, n, sized(&mut state.b, n * n));
         let factors = [View::new(&state.b, n, n), self.0.view(input, &state.a)];
         self.0.add_adjoint(input_adjoint, 1.0, factors, &mut state.scratch);

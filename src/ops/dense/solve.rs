@@ -1,8 +1,8 @@
 //! Linear systems, inverses and determinants. A singular matrix gives numbers that are not finite.
 
-use super::{Operand, buffers, sized, zeroed};
+use super::{Operand, sized, zeroed};
 use crate::math::dense::{Lower, Lu, View, add_product, add_scaled, divide_right};
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 
 /// `X = inverse(L) B`, with `B̄ = inverse(L') X̄` and `L̄ = -B̄ X'`; or the same with `L'` for `L`.
 pub struct TriangularSolve {
@@ -55,7 +55,7 @@ impl Block for TriangularSolve {
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
         let (l, b) = input.split_at(self.l.inputs());
-        let state: &mut TriangularBuffers = buffers(state);
+        let state: &mut TriangularBuffers = own_state(state);
         if self.b.columns >= Self::MANY_COLUMNS {
             self.l.unpack(l, &mut state.l);
         }
@@ -73,7 +73,7 @@ impl Block for TriangularSolve {
     ) {
         let (n, columns) = (self.b.rows, self.b.columns);
         let (l_adjoint, b_adjoint) = input_adjoint.split_at_mut(self.l.inputs());
-        let state: &mut TriangularBuffers = buffers(state);
+        let state: &mut TriangularBuffers = own_state(state);
         self.solve(&input[..self.l.inputs()], output_adjoint, !self.transposed, state);
         add_scaled(b_adjoint, 1.0, output_adjoint);
         let (left, right) =
@@ -130,7 +130,7 @@ impl Block for Solve {
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
         let (a, b) = input.split_at(self.a.inputs());
-        let LuBuffers { lu, settled, scratch } = buffers(state);
+        let LuBuffers { lu, settled, scratch } = own_state(state);
         if !*settled {
             lu.factorise(self.a.view(a, &[]));
             *settled = !self.a.is_traced();
@@ -150,7 +150,7 @@ impl Block for Solve {
     ) {
         let (n, columns) = (self.b.rows, self.b.columns);
         let (a_adjoint, b_adjoint) = input_adjoint.split_at_mut(self.a.inputs());
-        let LuBuffers { lu, scratch, .. } = buffers(state);
+        let LuBuffers { lu, scratch, .. } = own_state(state);
         View::new(output_adjoint, n, columns).transposed().copy_to(scratch);
         lu.divide_right(scratch, columns);
         View::new(scratch, columns, n).transposed().copy_to(output_adjoint);
@@ -183,7 +183,7 @@ impl Block for Inverse {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let (n, LuBuffers { lu, .. }) = (self.0, buffers(state));
+        let (n, LuBuffers { lu, .. }) = (self.0, own_state(state));
         lu.factorise(View::new(input, n, n));
         set_identity(output, n);
         lu.divide_right(output, n);
@@ -197,7 +197,7 @@ impl Block for Inverse {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        let (n, LuBuffers { scratch, .. }) = (self.0, buffers(state));
+        let (n, LuBuffers { scratch, .. }) = (self.0, own_state(state));
         let transposed = View::new(output, n, n).transposed();
         add_product(zeroed(scratch, n * n), n, 1.0, View::new(output_adjoint, n, n), transposed);
         add_product(input_adjoint, n, -1.0, transposed, View::new(scratch, n, n));
@@ -228,7 +228,7 @@ impl Block for Determinant {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let LuBuffers { lu, .. } = buffers(state);
+        let LuBuffers { lu, .. } = own_state(state);
         lu.factorise(View::new(input, self.n, self.n));
         output[0] = if self.log { lu.log_abs_determinant() } else { lu.determinant() };
     }
@@ -241,7 +241,7 @@ impl Block for Determinant {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        let (n, LuBuffers { lu, scratch, .. }) = (self.n, buffers(state));
+        let (n, LuBuffers { lu, scratch, .. }) = (self.n, own_state(state));
         set_identity(sized(scratch, n * n), n);
         lu.divide_right_transposed(scratch, n);
         let scale = output_adjoint[0] * if self.log { 1.0 } else { output[0] };

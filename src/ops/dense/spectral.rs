@@ -1,10 +1,10 @@
 //! Real eigenvalues, singular values, the pseudo-inverse and the exponential.
 //! A decomposition of input that is not finite is NaN throughout.
 
-use super::{buffers, fill_with};
+use super::write_or_nan;
 use crate::math::dense::decompose::{Grid, hermitian_eigen, pseudo_inverse, svd};
 use crate::math::dense::{self, View, add_packed, add_product, add_scaled, unpack};
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 
 /// `numerator / gap`, but zero with the numerator: equal values harm only vectors that are used.
 fn over_gap(numerator: f64, gap: f64) -> f64 {
@@ -31,7 +31,7 @@ impl Block for SymmetricEigen {
 
     fn forward(&self, input: &[f64], output: &mut [f64], _: &mut BlockState) {
         let n = self.0;
-        fill_with(input, output, || {
+        write_or_nan(input, output, || {
             let mut a = Grid::new(n, n, vec![0.0; n * n]);
             unpack(input, n, &mut a.data, n);
             let (vectors, values) = hermitian_eigen(a)?;
@@ -94,7 +94,7 @@ impl Block for SingularValues {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], _: &mut BlockState) {
-        fill_with(input, output, || {
+        write_or_nan(input, output, || {
             let (u, values, v) = svd(Grid::new(self.rows, self.columns, input.to_vec()))?;
             Some([u.data, values, v.data].concat())
         });
@@ -154,7 +154,7 @@ impl Block for PseudoInverse {
 
     fn forward(&self, input: &[f64], output: &mut [f64], _: &mut BlockState) {
         let a = || Grid::new(self.rows, self.columns, input.to_vec());
-        fill_with(input, output, || Some(pseudo_inverse(a()).data));
+        write_or_nan(input, output, || Some(pseudo_inverse(a()).data));
     }
 
     fn reverse(
@@ -200,7 +200,7 @@ impl Block for Exponential {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        output.copy_from_slice(buffers::<dense::Exponential>(state).compute(input));
+        output.copy_from_slice(own_state::<dense::Exponential>(state).compute(input));
     }
 
     fn reverse(
@@ -211,6 +211,6 @@ impl Block for Exponential {
         input_adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        buffers::<dense::Exponential>(state).add_adjoint(output_adjoint, input_adjoint);
+        own_state::<dense::Exponential>(state).add_adjoint(output_adjoint, input_adjoint);
     }
 }

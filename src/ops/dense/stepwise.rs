@@ -1,7 +1,7 @@
 //! Decompositions whose results depend on the steps that found them, through a phase or a choice
 //! of basis. No formula in the results gives their derivative, so the steps are differentiated.
 
-use super::fill_with;
+use super::write_or_nan;
 use crate::math::dense::decompose::{
     Complex, Grid, Noted, Number, RealNumber, add_pullback, complex_eigen, complex_schur,
     hermitian_eigen, qr, real_eigen, svd,
@@ -93,7 +93,7 @@ impl Block for Stepwise {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], _: &mut BlockState) {
-        fill_with(input, output, || {
+        write_or_nan(input, output, || {
             if let Method::Qr(width) = self.method {
                 let a = Grid::new(self.rows, self.columns, input.to_vec());
                 return Some(qr(a, width).map(|factor| factor.data).concat());
