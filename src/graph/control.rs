@@ -14,14 +14,16 @@ thread_local! {
     static ACTIVE: Cell<Real> = const { Cell::new(Real::ONE) };
 }
 
+/// A trace's checks and guards so far.
 pub(super) struct Control {
-    pub flags: [Vec<Real>; 3],
+    pub flags: [Vec<Real>; Flag::COUNT],
     /// Per flag, a bit for each node that is already among `flags`.
-    listed: [Vec<u64>; 3],
+    listed: [Vec<u64>; Flag::COUNT],
     /// How many of each flag's values are known to be zero at the point.
-    passed: [usize; 3],
+    passed: [usize; Flag::COUNT],
     /// The values at the point of the first nodes, extended as pins need them.
     values: Vec<f64>,
+    /// See [`branches_by_guard`].
     by_guard: bool,
 }
 
@@ -30,7 +32,7 @@ impl Control {
         Control {
             flags: Default::default(),
             listed: Default::default(),
-            passed: [0; 3],
+            passed: [0; Flag::COUNT],
             values: point.to_vec(),
             by_guard,
         }

@@ -3,6 +3,9 @@
 //! Arithmetic on a [`Real`] computes when its operands are known, and otherwise records an
 //! interned node on this thread's recorder. [`record`] runs a closure that way and returns the
 //! [`Graph`]. Nodes are kept as rows of templates, a few bytes each.
+//!
+//! A node's [`Site`] includes the line of Rust that made it, which is why so much here, and in the
+//! library's small helpers, is `#[track_caller]`: two uses of one helper must be two sites.
 
 mod control;
 mod derivative;
@@ -10,6 +13,7 @@ mod fault;
 mod intern;
 mod origin;
 mod print;
+mod pullback;
 mod real;
 mod recorder;
 mod store;
@@ -25,7 +29,7 @@ pub use recorder::{
     Site, apply_block, differentiable, is_differentiable, note_print, operations, record, set_site,
     site, suspended,
 };
-pub use store::{NodeId, Op, PAGE, Store};
+pub use store::{NodeId, Op, Store};
 pub use sum::{Sum, dot, log_sum_exp, sum};
 
 /// Why the results of a tape do not stand at some point.
@@ -40,7 +44,8 @@ pub enum Flag {
 }
 
 impl Flag {
-    pub const ALL: [Flag; 3] = [Flag::Reject, Flag::Fatal, Flag::Guard];
+    pub const COUNT: usize = 3;
+    pub const ALL: [Flag; Flag::COUNT] = [Flag::Reject, Flag::Fatal, Flag::Guard];
 }
 
 /// What a traced function gives back.
@@ -57,7 +62,7 @@ pub struct Graph {
     pub nodes: Store,
     pub results: Results,
     /// For each [`Flag`], the values that raise it by being other than zero.
-    pub flags: [Vec<Real>; 3],
+    pub flags: [Vec<Real>; Flag::COUNT],
     /// Whether the function prints, which a tape cannot do.
     pub prints: bool,
 }

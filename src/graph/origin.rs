@@ -16,7 +16,7 @@ pub struct Origin {
 
 impl Origin {
     /// Blocks with a name after this many are run, but not timed.
-    pub const MOST_PROFILES: usize = 32;
+    const MOST_PROFILES: usize = 32;
 
     /// That of the nodes being made on this thread.
     #[inline]

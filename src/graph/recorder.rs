@@ -181,16 +181,17 @@ pub fn apply_block(block: Arc<dyn Block>, input: &[Real]) -> Vec<Real> {
 
 /// Runs `body` apart from any recording in progress, whose nodes it must not touch.
 pub fn suspended<T>(body: impl FnOnce() -> T) -> T {
-    let outer = (RECORDER.take(), site(), active(), DIFFERENTIABLE.replace(false));
+    let (recorder, outer_site, predicate) = (RECORDER.take(), site(), active());
+    let was_differentiable = DIFFERENTIABLE.replace(false);
     set_site(Site::default());
     set_active(Real::ONE);
     let origin = Origin::current();
     let result = body();
     origin.make_current();
-    RECORDER.set(outer.0);
-    set_site(outer.1);
-    set_active(outer.2);
-    DIFFERENTIABLE.set(outer.3);
+    RECORDER.set(recorder);
+    set_site(outer_site);
+    set_active(predicate);
+    DIFFERENTIABLE.set(was_differentiable);
     result
 }
 
@@ -205,6 +206,7 @@ pub fn record(point: &[f64], function: &dyn Fn(&[Real]) -> Result<Results>) -> R
     }
 }
 
+/// One trace. With `by_guard` it follows only the branches that `point` takes.
 fn attempt(
     point: &[f64],
     by_guard: bool,
@@ -236,6 +238,7 @@ fn attempt(
         Err(fault) if fault.ends_trace() || flags[Flag::Guard as usize].is_empty() => {
             return Err(fault);
         }
+        // The fault holds only as far as the guards do, so the tape raises it.
         Err(fault) => {
             flags[Flag::of(fault.kind()) as usize].push(Real::ONE);
             Results::default()

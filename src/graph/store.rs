@@ -32,7 +32,7 @@ pub enum Op {
 }
 
 /// Nodes per page, the unit in which memory is given back.
-pub const PAGE: usize = 4096;
+const PAGE: usize = 4096;
 /// Nodes whose rows are found from one base offset.
 const BATCH: usize = 16;
 const OFFSET_BITS: u32 = 10;

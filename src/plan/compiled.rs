@@ -15,13 +15,14 @@ const MOST_VARIANTS: usize = 8;
 
 pub type Traceable = dyn Fn(&[Real]) -> Result<Results> + Send + Sync;
 
+/// A function and the tape of its first trace, which chains share.
 pub struct Compiled {
     function: Arc<Traceable>,
     options: Options,
     first: Variant<Arc<Tape>>,
-    is_guarded: bool,
 }
 
+/// The tape of one path through the function.
 struct Variant<T> {
     tape: T,
     prints: bool,
@@ -47,15 +48,15 @@ impl Compiled {
         )
     }
 
-    pub fn with_options(
+    fn with_options(
         function: Arc<Traceable>,
         point: &[f64],
         options: Options,
     ) -> Result<Arc<Compiled>> {
         let graph = graph::record(point, &*function)?;
-        let (prints, is_guarded) = (graph.prints, !graph.flags[Flag::Guard as usize].is_empty());
+        let prints = graph.prints;
         let first = Variant { tape: Arc::new(plan(graph, options)?), prints };
-        Ok(Arc::new(Compiled { function, options, first, is_guarded }))
+        Ok(Arc::new(Compiled { function, options, first }))
     }
 
     /// The tape of the first trace.
@@ -63,21 +64,18 @@ impl Compiled {
         &self.first.tape
     }
 
-    pub fn is_guarded(&self) -> bool {
-        self.is_guarded
-    }
-
     pub fn prints(&self) -> bool {
         self.first.prints
     }
 
     /// Runs the function on known values: slow, but it prints, and a fault has its message.
-    pub fn interpret(&self, point: &[f64]) -> Result<Results> {
+    fn interpret(&self, point: &[f64]) -> Result<Results> {
         let inputs: Vec<Real> = point.iter().map(|&x| Real::new(x)).collect();
         graph::suspended(|| (self.function)(&inputs))
     }
 }
 
+/// One chain's workspaces for a [`Compiled`] function.
 pub struct Runner {
     compiled: Arc<Compiled>,
     /// The latest in use comes first.
@@ -153,7 +151,7 @@ impl Runner {
             return Ok(None);
         }
         let outcome = pass(&mut self.variants[0].tape);
-        if outcome.flags == [false; 3] && !self.variants[0].prints {
+        if outcome.flags == [false; Flag::COUNT] && !self.variants[0].prints {
             return Ok(Some(outcome.target));
         }
         self.settle(point, outcome, &mut pass)

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::range::Range;
+use super::interval::Interval;
 use crate::graph::Interner;
 use crate::ops::Primitive;
 use crate::tape::{FLAGS, Slot};
@@ -51,7 +51,7 @@ pub(super) struct Node {
     pub kind: Kind,
     pub site: u32,
     pub shift: f64,
-    pub range: Range,
+    pub range: Interval,
     first_term: u32,
     term_count: u32,
 }
@@ -125,7 +125,7 @@ impl Dag {
         site: u32,
         shift: f64,
         terms: &[Term],
-        range: Range,
+        range: Interval,
     ) -> Index {
         self.nodes.push(Node {
             kind,
@@ -146,7 +146,7 @@ impl Dag {
         site: u32,
         shift: f64,
         terms: &[Term],
-        range: Range,
+        range: Interval,
     ) -> Index {
         let mut hasher = FxHasher::default();
         (kind, shift.to_bits()).hash(&mut hasher);
@@ -167,7 +167,7 @@ impl Dag {
     }
 
     pub fn constant(&mut self, x: f64) -> Index {
-        self.intern(Kind::Constant, 0, x, &[], Range::exactly(x))
+        self.intern(Kind::Constant, 0, x, &[], Interval::exactly(x))
     }
 
     /// Rewrites a sum with no more terms than it had, and no shift. No sum may be interned after.

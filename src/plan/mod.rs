@@ -8,16 +8,22 @@
 //! 6. [`emit`] writes the forward instructions, and [`reverse`] derives the others from them.
 //!
 //! With optimisation off, [`plain`] stands in for all but the last: one scalar step for each node.
+//!
+//! [`interval`] serves step 4; [`groups`], [`components`], [`scan`] and [`columns`] step 5; and
+//! [`runs`] step 6. Callers go through [`compiled`], which traces a function, plans it, and runs
+//! its tapes.
 
 mod collapse;
 mod columns;
 mod compiled;
+mod components;
 mod dag;
 mod emit;
+mod groups;
+mod interval;
 mod layout;
 mod partition;
 mod plain;
-mod range;
 mod reverse;
 mod runs;
 mod scan;
@@ -27,9 +33,9 @@ mod weights;
 
 use rustc_hash::FxHashMap;
 
-pub use compiled::{Compiled, Runner, Traceable};
+pub use compiled::{Compiled, Runner};
+use interval::Interval;
 use partition::{Part, Partition};
-use range::Range;
 use weights::WeightedSum;
 
 use crate::graph::{Fault, FaultKind, Graph, Real, Result, Store, suspended};
@@ -92,6 +98,7 @@ pub fn plan(graph: Graph, options: Options) -> Result<Tape> {
         }
         (if part.is_tile { &mut tiles } else { &mut shared }).push(stage);
     }
+    // The inputs' adjoints belong to no stage, so the first one zeroes them.
     match shared[0].zeroed.first_mut() {
         Some(first) if (first.start as usize) < inputs + reverse::SHORTEST_GAP => first.start = 0,
         _ => shared[0].zeroed.push(0..inputs as Slot),
@@ -123,9 +130,9 @@ impl Planner {
         let import = |x: Real| {
             let is_input = x.node().is_some_and(|id| (id as usize) < nodes.inputs());
             let range = if is_input && self.options.bounded_inputs {
-                Range::new(-LARGEST_INPUT, LARGEST_INPUT)
+                Interval::new(-LARGEST_INPUT, LARGEST_INPUT)
             } else {
-                Range::ANY
+                Interval::ANY
             };
             (self.slot_of(nodes, x), range)
         };

@@ -166,12 +166,12 @@ impl Sweep {
                 continue;
             }
             let is_block = matches!(nodes.read(id as NodeId, &mut operands), Op::Block(_));
-            let size = |owner: Owner| owner as usize % SHARED as usize;
-            if is_block || sweep.sizes[size(sweep.owners[id])] > largest_tile {
+            let place = |owner: Owner| if owner == SHARED { 0 } else { owner as usize };
+            if is_block || sweep.sizes[place(sweep.owners[id])] > largest_tile {
                 sweep.claim(id as NodeId, SHARED);
             }
             let owner = sweep.owners[id];
-            sweep.sizes[size(owner)] += operands.len();
+            sweep.sizes[place(owner)] += operands.len();
             operands
                 .iter()
                 .filter_map(|x| x.node())

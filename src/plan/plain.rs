@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::dag::{Dag, Index, Kind, NONE, Roots, Term};
+use super::interval::Interval;
 use super::partition::Part;
-use super::range::Range;
 use super::schedule::Batch;
 use crate::graph::{Op, Real, Store};
 use crate::tape::Slot;
@@ -16,9 +16,9 @@ struct Copier<F> {
     import: F,
 }
 
-impl<F: Fn(Real) -> (Slot, Range)> Copier<F> {
+impl<F: Fn(Real) -> (Slot, Interval)> Copier<F> {
     fn add(&mut self, kind: Kind, shift: f64, terms: &[Term]) -> Index {
-        self.dag.add(kind, 0, shift, terms, Range::ANY)
+        self.dag.add(kind, 0, shift, terms, Interval::ANY)
     }
 
     fn index(&mut self, x: Real) -> Index {
@@ -39,7 +39,7 @@ impl<F: Fn(Real) -> (Slot, Range)> Copier<F> {
 pub(super) fn copy(
     nodes: &Store,
     part: &Part,
-    import: impl Fn(Real) -> (Slot, Range),
+    import: impl Fn(Real) -> (Slot, Interval),
 ) -> (Dag, Roots) {
     let mut copier =
         Copier { dag: Dag::for_about(part.nodes.len()), copies: FxHashMap::default(), import };

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::columns::compact;
 use super::dag::{Dag, Index, Kind, NONE, Term};
-use super::range::Range;
+use super::interval::Interval;
 
 /// Shorter chains, on average, are quicker as scalar steps.
 const SHORTEST_CHAIN: usize = 24;
@@ -56,7 +56,9 @@ pub(super) fn split(
                 Some((same, node)) if same == rate => node,
                 _ if rate.a == NONE => dag.constant(weight),
                 _ if weight == 1.0 => rate.a,
-                _ => *rate_sums.push_mut(dag.add(Kind::Sum, node.site, 0.0, &[rate], Range::ANY)),
+                _ => {
+                    *rate_sums.push_mut(dag.add(Kind::Sum, node.site, 0.0, &[rate], Interval::ANY))
+                }
             };
             last_rate = Some((rate, rate_node));
             rates.push(rate_node);
@@ -64,9 +66,13 @@ pub(super) fn split(
         inputs.push(match terms[..] {
             [] => dag.constant(node.shift),
             [Term { weight: 1.0, a, b: NONE }] if node.shift == 0.0 => a,
-            _ => {
-                *input_sums.push_mut(dag.add(Kind::Sum, node.site, node.shift, &terms, Range::ANY))
-            }
+            _ => *input_sums.push_mut(dag.add(
+                Kind::Sum,
+                node.site,
+                node.shift,
+                &terms,
+                Interval::ANY,
+            )),
         });
     }
     [inputs, rates].map(compact)

@@ -6,10 +6,11 @@
 //! recurrences become lanes; what is too narrow for that is a scan, if it is linear, or else
 //! goes to the scalar tape.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::columns::{ColumnFinder, Columns};
+use super::components::components;
 use super::dag::{Dag, Index, Kind, NONE, Roots, Term};
+use super::groups::Groups;
+use super::interval::Interval;
 use super::scan;
 use crate::ops::Primitive;
 
@@ -39,58 +40,17 @@ pub(super) fn has_step(kind: Kind) -> bool {
 
 struct Scheduler<'a> {
     dag: &'a mut Dag,
-    /// Per node. An output has its block's; imports, constants and dead nodes have `NONE`.
+    /// As in [`Groups`].
     group_of: Vec<u32>,
     component_of_group: Vec<u32>,
+    /// Per node of a cycle, the longest path to it within its component.
     depths: Vec<u32>,
     finder: ColumnFinder,
     batches: Vec<Batch>,
 }
 
 pub(super) fn schedule(dag: &mut Dag, roots: &Roots) -> Vec<Batch> {
-    let mut live = vec![false; dag.len()];
-    roots.all().for_each(|root| live[root as usize] = true);
-    for index in (0..dag.len()).rev() {
-        if live[index] {
-            dag.operands(index as Index).for_each(|operand| live[operand as usize] = true);
-        }
-    }
-    let (mut numbers, mut edges) = (FxHashMap::default(), FxHashSet::default());
-    let (mut members, mut needs): (Vec<Vec<Index>>, Vec<Vec<u32>>) = (Vec::new(), Vec::new());
-    let mut group_of = vec![NONE; dag.len()];
-    for index in (0..dag.len() as Index).filter(|&index| live[index as usize]) {
-        let node = dag.node(index);
-        let distinction = match node.kind {
-            Kind::Import(_) | Kind::Constant => continue,
-            Kind::Output(_) => {
-                group_of[index as usize] = group_of[dag.terms(index)[0].a as usize];
-                continue;
-            }
-            Kind::LogSumExp => dag.terms(index).len(),
-            Kind::Sum if node.site == 0 => index as usize,
-            Kind::Sum | Kind::Primitive(_) | Kind::Block(_) => 0,
-        };
-        let kind = if let Kind::Block(_) = node.kind { Kind::Block(0) } else { node.kind };
-        let group = *numbers.entry((node.site, kind, distinction)).or_insert(members.len() as u32);
-        if group as usize == members.len() {
-            members.push(Vec::new());
-            needs.push(Vec::new());
-        }
-        group_of[index as usize] = group;
-        members[group as usize].push(index);
-        let needs = &mut needs[group as usize];
-        for needed in dag
-            .operands(index)
-            .map(|operand| group_of[operand as usize])
-            .filter(|&needed| needed != NONE)
-        {
-            if !needs.iter().take(4).any(|&known| known == needed) && edges.insert((group, needed))
-            {
-                needs.push(needed);
-            }
-        }
-    }
-
+    let Groups { group_of, mut members, needs, edges } = Groups::of(dag, roots);
     let (depths, finder) = (vec![0; dag.len()], ColumnFinder::default());
     let mut scheduler = Scheduler {
         dag,
@@ -203,7 +163,7 @@ impl Scheduler<'_> {
                 self.dag.terms(index).iter().partition(waits);
             if ready.len() >= 2 {
                 let node = *self.dag.node(index);
-                let sum = self.dag.add(Kind::Sum, node.site, node.shift, &ready, super::Range::ANY);
+                let sum = self.dag.add(Kind::Sum, node.site, node.shift, &ready, Interval::ANY);
                 self.dag.shorten(index, &[&[Term::of(sum)], &waiting[..]].concat());
                 hoisted.push(sum);
             }
@@ -212,38 +172,4 @@ impl Scheduler<'_> {
             self.acyclic(hoisted);
         }
     }
-}
-
-/// The strongly connected components, each after those it needs (Tarjan's algorithm).
-fn components(needs: &[Vec<u32>]) -> Vec<Vec<u32>> {
-    const DONE: u32 = u32::MAX - 1;
-    // The earliest place on the stack that each group reaches.
-    let mut low = vec![NONE; needs.len()];
-    let (mut components, mut stack, mut path) = (Vec::new(), Vec::new(), Vec::new());
-    for root in 0..needs.len() as u32 {
-        let mut next = Some(root).filter(|&root| low[root as usize] == NONE);
-        loop {
-            if let Some(group) = next.take() {
-                low[group as usize] = stack.len() as u32;
-                path.push((group as usize, stack.len(), 0));
-                stack.push(group);
-            }
-            let Some(&mut (group, place, ref mut visited)) = path.last_mut() else { break };
-            match needs[group].get(*visited) {
-                Some(&needed) if low[needed as usize] == NONE => next = Some(needed),
-                Some(&needed) => {
-                    low[group] = low[group].min(low[needed as usize]);
-                    *visited += 1;
-                }
-                None => {
-                    path.pop();
-                    if low[group] as usize == place {
-                        stack[place..].iter().for_each(|&member| low[member as usize] = DONE);
-                        components.push(stack.split_off(place));
-                    }
-                }
-            }
-        }
-    }
-    components
 }

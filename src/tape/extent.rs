@@ -46,12 +46,12 @@ impl Extent {
         }
     }
 
-    fn rows(&mut self, out: Slot, len: u32, operands: &[Operand], partials: Slot) {
+    fn rows_and_partials(&mut self, out: Slot, len: u32, operands: &[Operand], partials: Slot) {
         self.reach(Space::Values, partials, operands.len() * padded(len) as usize);
-        self.scan(out, len, operands);
+        self.rows(out, len, operands);
     }
 
-    fn scan(&mut self, out: Slot, len: u32, operands: &[Operand]) {
+    fn rows(&mut self, out: Slot, len: u32, operands: &[Operand]) {
         assert!(len > 0);
         self.values(out, len);
         operands.iter().for_each(|&operand| self.operand(Space::Values, operand, len));
@@ -99,7 +99,7 @@ impl Extent {
                     Primitive::Select | Primitive::Outside => operands.len() == 3,
                     Primitive::Special(_) => operands.len() <= MOST_OPERANDS,
                 });
-                self.rows(*out, *len, operands, *partials);
+                self.rows_and_partials(*out, *len, operands, *partials);
             }
             Instruction::Combine { out, len, shift, columns } => {
                 self.operand(Space::Constants, *shift, *len);
@@ -111,15 +111,15 @@ impl Extent {
                 self.columns(*out, *len, summed);
             }
             Instruction::LogSumExp { out, len, operands, partials } => {
-                self.rows(*out, *len, operands, *partials)
+                self.rows_and_partials(*out, *len, operands, *partials)
             }
             &Instruction::LogSumExpAlong { out, len, input, partials } => {
                 self.each(&[out]);
                 self.values(input, len);
                 self.values(partials, len);
             }
-            &Instruction::Scan { out, len, inputs, rates } => self.scan(out, len, &[inputs, rates]),
-            &Instruction::ReverseScan { out, len, rates } => self.scan(out, len, &[rates]),
+            &Instruction::Scan { out, len, inputs, rates } => self.rows(out, len, &[inputs, rates]),
+            &Instruction::ReverseScan { out, len, rates } => self.rows(out, len, &[rates]),
             Instruction::Terms(terms) | Instruction::ReverseTerms(terms) => {
                 terms.iter().for_each(|term| self.each(&[term.to, term.a, term.b]));
             }

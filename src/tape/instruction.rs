@@ -37,6 +37,7 @@ pub struct Address {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand {
     pub slot: Slot,
+    /// Whether each row has a slot of its own, from `slot` on.
     pub each: bool,
 }
 
@@ -69,6 +70,7 @@ pub enum Instruction {
         len: u32,
         operands: SmallVec<[Operand; 3]>,
         partials: Slot,
+        /// A bit for each operand whose partials the reverse pass reads.
         wanted: u8,
     },
     /// `out = shift + sum of columns`, row by row. The shift is among the constants.
@@ -146,6 +148,7 @@ pub enum Step {
     Outside { out: Slot, operands: [Slot; 3] },
 }
 
+/// A stretch of a gather: consecutive slots, or one slot repeated.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     pub source: Operand,
@@ -188,6 +191,7 @@ pub struct Factors {
     pub vectors: SmallVec<[Address; 3]>,
 }
 
+/// What a [`Product`] does to its destination.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Overwrites the rows, and their padding.

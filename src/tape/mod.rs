@@ -4,6 +4,7 @@
 //! which allocates nothing after it is made.
 
 mod buffers;
+pub mod costs;
 mod extent;
 mod instruction;
 mod kernels;
@@ -22,7 +23,7 @@ use kernels::native::Code;
 pub use timing::Times;
 pub use workspace::{Outcome, Workspace};
 
-/// How many flags a tape can raise.
+/// How many flags a tape can raise: reject the point, end the run, and trace again, in that order.
 pub const FLAGS: usize = 3;
 
 /// What the time spent on a value is charged to. Zero is nothing in particular.

@@ -1,17 +1,8 @@
 //! A count of a tape's operations, for choices that must not depend on a clock.
-//!
-//! The unit is a multiply-add of a matrix product: about a tenth of a nanosecond.
 
+use super::costs::one_pass::*;
 use super::{Instruction, Step, Tape};
 use crate::ops::Primitive;
-
-const INSTRUCTION: usize = 70;
-const SCALAR: usize = 5;
-const SCALAR_FUNCTION: usize = 100;
-const ROW: usize = 2;
-const GATHERED_ROW: usize = 6;
-const FUNCTION_ROW: usize = 25;
-const SPECIAL_ROW: usize = 1000;
 
 impl Tape {
     /// Roughly what a gradient costs.

@@ -26,6 +26,8 @@ const DIVIDE: Op = Op::Primitive(Primitive::Binary(Binary::Divide));
 
 /// Fewer squares than this are quicker as they stand.
 const FEWEST_ROWS: usize = 16;
+/// Only this many leading terms of the target are searched for a total of their own.
+const MOST_SCALED_TOTALS: usize = 256;
 
 /// A node that multiplies or divides a whole sum of squares.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,30 +61,34 @@ impl Row {
 
 pub(super) fn collapse(nodes: &mut Store, target: &mut WeightedSum) {
     let mut reader = Reader::default();
-    // A total that is scaled as a whole, as in `dot_self(y - X * beta) / square(sigma)`.
-    for (id, _) in target.terms.iter_mut().take(256) {
-        let (mut x, mut inner_operands) = (Vec::new(), Vec::new());
-        let op = nodes.read(*id, &mut x);
-        for k in 0..[Op::Multiply, DIVIDE]
-            .iter()
-            .rev()
-            .position(|&scaling| scaling == op)
-            .map_or(0, |place| place + 1)
-        {
-            let is_total = |id| {
-                matches!(nodes.read(id, &mut inner_operands), Op::Dot | Op::Add | Op::Multiply)
-            };
-            if x[k].node().is_some_and(is_total) {
-                let mut inner = dissolve_unless(nodes, x[k], |_, is_linear| !is_linear);
-                if collapse_terms(nodes, &mut inner, &mut reader) {
-                    x[k] = append_sum(nodes, Site::Total as u64, inner.constant, inner.terms);
-                    *id = append(nodes, Site::Scaled as u64, op, &x);
-                }
-            }
-        }
+    for (id, _) in target.terms.iter_mut().take(MOST_SCALED_TOTALS) {
+        collapse_scaled_total(nodes, id, &mut reader);
     }
     collapse_terms(nodes, target, &mut reader);
     target.terms.sort_unstable_by_key(|&(id, _)| id);
+}
+
+/// Replaces a term that scales a total as a whole, as in `dot_self(y - X * beta) / square(sigma)`.
+fn collapse_scaled_total(nodes: &mut Store, id: &mut NodeId, reader: &mut Reader) {
+    let (mut x, mut inner_operands) = (Vec::new(), Vec::new());
+    let op = nodes.read(*id, &mut x);
+    // The total may be either factor of a product, or the numerator of a quotient.
+    let candidates = match op {
+        Op::Multiply => 2,
+        DIVIDE => 1,
+        _ => 0,
+    };
+    for k in 0..candidates {
+        let is_total =
+            |id| matches!(nodes.read(id, &mut inner_operands), Op::Dot | Op::Add | Op::Multiply);
+        if x[k].node().is_some_and(is_total) {
+            let mut inner = dissolve_unless(nodes, x[k], |_, is_linear| !is_linear);
+            if collapse_terms(nodes, &mut inner, reader) {
+                x[k] = append_sum(nodes, Site::Total as u64, inner.constant, inner.terms);
+                *id = append(nodes, Site::Scaled as u64, op, &x);
+            }
+        }
+    }
 }
 
 /// The sites of the nodes made here. Each row of a triangle may have its own, from `Row` up.
@@ -182,9 +188,11 @@ fn collapse_terms(nodes: &mut Store, sum: &mut WeightedSum, reader: &mut Reader)
         let (_, heaviest) = weights
             .fold((0.0, bucket[0].1), |best, next| if next.0 > best.0 { next } else { best });
         reader.read(nodes, sum.terms[heaviest as usize], &mut reference);
+        // The bucket's own atoms go first, so that the triangle's last rows hold only common ones.
         let mut order: Vec<usize> = (0..reference.form.terms.len()).collect();
         order.sort_by_key(|&k| is_common(reference.form.terms[k].0));
         let own = reference.atoms().filter(|&atom| !is_common(atom)).count();
+        // The triangle would have about as many rows as the bucket.
         if bucket.len() < own + 1 + own.min(16) / 3 {
             continue;
         }

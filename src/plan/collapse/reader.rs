@@ -14,6 +14,7 @@ const LONGEST_ROW: [usize; 2] = [1024, 64];
 pub(super) struct Reader {
     /// Counted when first needed.
     uses: Vec<u8>,
+    /// How many rows have been given up as too long.
     pub long_rows: usize,
     operands: Vec<Real>,
     inner: WeightedSum,

@@ -1,24 +1,15 @@
 //! Whether a batch runs across its columns, as vectors, or row by row: a few rows that need gathers
 //! are quicker as scalar steps.
-//!
-//! Costs are rough times, forward and reverse together, in tenths of a nanosecond.
 
 use super::Emitter;
 use crate::ops::{Binary, Primitive, Unary};
 use crate::plan::columns::Columns;
 use crate::plan::dag::{Index, Kind};
 use crate::plan::runs::stretches;
+use crate::tape::costs::both_passes::*;
 
-const INSTRUCTION: usize = 70;
-const COLUMN: usize = 35;
-const VECTOR_ROW: usize = 3;
-const GATHERED_ROW: usize = 9;
-const SCALAR_TERM: usize = 22;
-/// In a stage that is small enough to be compiled.
-const COMPILED_TERM: usize = 8;
+/// A stage of up to this many nodes is expected to become machine code.
 const MOST_COMPILED_NODES: usize = 3000;
-const LOOSE_TERM: usize = 16;
-const SCALAR_FUNCTION: usize = 120;
 /// A run of a gather, in gathered rows.
 pub(super) const ROWS_PER_RUN: usize = 6;
 

@@ -296,6 +296,7 @@ impl Emitter<'_> {
             Primitive::Unary(op) => Step::Unary { op, out, a, partial: self.scalar_slots(1) },
             Primitive::Binary(op) => Step::Binary { op, out, a, b, partials: self.scalar_slots(2) },
             Primitive::Select => Step::Select { out, operands, partials: self.scalar_slots(2) },
+            // A special function has no step, and was sent to `rows` above.
             Primitive::Outside | Primitive::Special(_) => Step::Outside { out, operands },
         };
         push_step(&mut self.stage.forward, step);

@@ -2,6 +2,8 @@
 //!
 //! No scale but -1 is distributed over a sum, and a large shift is never moved, so that
 //! `(x - 1.7e9) / 0.3` keeps its digits. No rewrite hides a NaN or an infinity.
+//!
+//! An argument `k` says which operand a form is, and so gives the site of any node made for it.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +13,7 @@ use super::{Form, Simplifier};
 use crate::graph::Real;
 use crate::ops::{Binary, MOST_OPERANDS, Primitive, Unary};
 use crate::plan::dag::{Index, Kind, NONE, Term};
-use crate::plan::range::Range;
+use crate::plan::interval::Interval;
 use crate::plan::weights::LARGE_SHIFT;
 
 /// A longer sum gets a node when it is scaled, or an alternating running total would be quadratic.
@@ -115,6 +117,7 @@ impl Simplifier {
         let is_shared = y.node().is_some_and(|y| self.entries[y as usize].uses >= SHARED_DIVISOR);
         let (a, b) = (self.take(x), self.take(y));
         if b.known().map_or(is_shared || a.known().is_some(), |b| (1.0 / b).is_normal()) {
+            // The inverse takes a site past those of the quotient's operands.
             self.site += 4;
             let inverse = self.primitive(Primitive::Unary(Unary::Inv), smallvec![b]);
             self.site -= 4;
@@ -163,9 +166,9 @@ impl Simplifier {
                 (primitive, terms[0].a) = (Primitive::Unary(Unary::LogOfExp), inner);
             }
         }
-        let ranges: SmallVec<[Range; 3]> =
+        let ranges: SmallVec<[Interval; 3]> =
             terms.iter().map(|term| self.dag.node(term.a).range).collect();
-        let range = Range::of(primitive, &ranges);
+        let range = Interval::of(primitive, &ranges);
         match range.only_value() {
             Some(x) => Form::constant(scale * x),
             None => Form::term(
@@ -176,14 +179,14 @@ impl Simplifier {
         }
     }
 
-    fn range(&self, form: &Form) -> Range {
-        form.terms.iter().fold(Range::exactly(form.shift), |total, term| {
+    fn range(&self, form: &Form) -> Interval {
+        form.terms.iter().fold(Interval::exactly(form.shift), |total, term| {
             total.plus(self.factors_range(term).scaled(term.weight))
         })
     }
 
     #[inline]
-    fn factors_range(&self, term: &Term) -> Range {
+    fn factors_range(&self, term: &Term) -> Interval {
         let a = self.dag.node(term.a).range;
         match term.b {
             NONE => a,

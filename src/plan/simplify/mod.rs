@@ -9,15 +9,16 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::dag::{Dag, Index, Kind, NONE, Node, Roots, Term};
+use super::interval::Interval;
 use super::partition::Part;
-use super::range::Range;
 use super::weights::LARGE_SHIFT;
 use crate::graph::{NodeId, Op, Real, Store};
 use crate::ops::{Binary, Primitive, Unary};
 use crate::tape::Slot;
 
 /// The most uses, and terms, of a sum that is copied into each user.
-const MOST_COPIED: (u32, usize) = (8, 48);
+const MOST_COPIED_USES: u32 = 8;
+const MOST_COPIED_TERMS: usize = 48;
 
 /// `shift + sum(terms)`.
 #[derive(Clone, Default)]
@@ -49,6 +50,7 @@ impl Form {
 struct Entry {
     form: Form,
     uses: u32,
+    /// How many of the uses have had its form. The last takes it without a copy.
     taken: u32,
     /// Whether a comparison or a rounding reads it, so that a division must stay a division.
     exact: bool,
@@ -90,7 +92,7 @@ struct Simplifier {
 pub(super) fn simplify(
     nodes: &Store,
     part: &Part,
-    import: impl Fn(Real) -> (Slot, Range),
+    import: impl Fn(Real) -> (Slot, Interval),
 ) -> (Dag, Roots) {
     let mut this = Simplifier {
         dag: Dag::for_about(part.nodes.len()),
@@ -120,6 +122,7 @@ pub(super) fn simplify(
     for &id in &part.nodes {
         let (op, start) = (nodes.read(id, &mut read), operands.len());
         operands.extend(read.iter().map(|&x| local(&mut this, x)));
+        // An output gets its place among the block's outputs as a second operand.
         if op == Op::Output {
             operands.push(Real::new(f64::from(id - read[0].node().unwrap_or(0) - 1)));
         }
@@ -137,6 +140,7 @@ pub(super) fn simplify(
         .map(|values| values.iter().map(|&x| (local(&mut this, x), 1.0)).collect::<Vec<_>>());
     let exports: Vec<Real> = part.exports.iter().map(|&x| local(&mut this, x)).collect();
 
+    // What a comparison or a rounding reads is exact, and so is the arithmetic that leads to it.
     for (number, (op, range)) in ops.iter().enumerate().rev() {
         let passes_on = match op {
             Op::Add
@@ -157,7 +161,7 @@ pub(super) fn simplify(
     // Per site, its uses beyond 1.3 for each node, in tenths. Deciding by site keeps rows alike.
     let mut surplus: FxHashMap<u32, i64> = FxHashMap::default();
     for (&site, entry) in sites.iter().zip(&this.entries) {
-        *surplus.entry(site).or_default() += 10 * i64::from(entry.uses.min(MOST_COPIED.0)) - 13;
+        *surplus.entry(site).or_default() += 10 * i64::from(entry.uses.min(MOST_COPIED_USES)) - 13;
     }
     for (number, (op, range)) in ops.into_iter().enumerate() {
         this.site = Node::site_for(sites[number]);
@@ -167,7 +171,8 @@ pub(super) fn simplify(
             this.entries[number].exact,
         );
         let uses = this.entries[number].uses;
-        let costs_too_much = uses > MOST_COPIED.0 || (uses > 1 && form.terms.len() > MOST_COPIED.1);
+        let costs_too_much =
+            uses > MOST_COPIED_USES || (uses > 1 && form.terms.len() > MOST_COPIED_TERMS);
         if !form.is_affine() && (costs_too_much || surplus[&sites[number]] > 0) {
             form = this.settle(form, this.site);
         }
@@ -184,6 +189,7 @@ pub(super) fn simplify(
 }
 
 impl Simplifier {
+    /// The form of an operand, which is a constant or the number of an entry.
     #[inline]
     fn take(&mut self, x: Real) -> Form {
         let Some(number) = x.node() else { return Form::constant(x.known().unwrap_or(f64::NAN)) };
@@ -203,6 +209,7 @@ impl Simplifier {
         self.site + 1 + k as u32
     }
 
+    /// The form of one node of the graph.
     fn copy(&mut self, op: Op, x: &[Real], exact: bool) -> Form {
         match op {
             Op::Add | Op::Subtract => {
@@ -232,30 +239,23 @@ impl Simplifier {
             Op::LogSumExp => {
                 let terms = self.operands(x);
                 let range =
-                    Range::of_log_sum_exp(terms.iter().map(|term| self.dag.node(term.a).range));
-                Form::term(
-                    1.0,
-                    self.dag.intern(Kind::LogSumExp, self.site, 0.0, &terms, range),
-                    NONE,
-                )
+                    Interval::of_log_sum_exp(terms.iter().map(|term| self.dag.node(term.a).range));
+                self.opaque(Kind::LogSumExp, &terms, range)
             }
             Op::Block(number) => {
                 let terms = self.operands(x);
-                Form::term(
-                    1.0,
-                    self.dag.intern(Kind::Block(number), self.site, 0.0, &terms, Range::ANY),
-                    NONE,
-                )
+                self.opaque(Kind::Block(number), &terms, Interval::ANY)
             }
             Op::Output | Op::Input => {
                 let (block, k) = (self.operands(&x[..1]), x[1].known().unwrap_or(0.0) as u32);
-                Form::term(
-                    1.0,
-                    self.dag.intern(Kind::Output(k), self.site, 0.0, &block, Range::ANY),
-                    NONE,
-                )
+                self.opaque(Kind::Output(k), &block, Interval::ANY)
             }
         }
+    }
+
+    /// The form of a node that no algebra sees into.
+    fn opaque(&mut self, kind: Kind, operands: &[Term], range: Interval) -> Form {
+        Form::term(1.0, self.dag.intern(kind, self.site, 0.0, operands, range), NONE)
     }
 
     fn operands(&mut self, x: &[Real]) -> SmallVec<[Term; 8]> {

@@ -27,7 +27,7 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
             | Step::Binary { .. }
             | Step::Select { .. }
             | Step::Outside { .. } => {
-                function(memory.value(0), step);
+                primitive_step(memory.value(0), step);
                 continue;
             }
         };
@@ -36,7 +36,7 @@ pub(super) unsafe fn steps(memory: &Memory, steps: &[Step]) {
 }
 
 /// Runs a step that is not a sum or a product. Compiled code calls it too.
-pub(super) unsafe extern "C" fn function(values: *mut f64, step: &Step) {
+pub(super) unsafe extern "C" fn primitive_step(values: *mut f64, step: &Step) {
     let memory = Memory([values; 3]);
     let value = |slot| *memory.value(slot);
     let (to, result) = match *step {
