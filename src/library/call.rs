@@ -1,9 +1,10 @@
 //! What a library function is given.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-
 use crate::graph::{Fault, Result, Sum};
-use crate::value::{Type, Value};
+use crate::value::{Form, Scalar, Type, Value};
+
+/// The random stream that generators draw from.
+pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The evaluator puts the function's name and source line on any fault.
 pub type Meaning = fn(&mut Call) -> Result<Value>;
@@ -24,7 +25,7 @@ pub struct Call<'a> {
     /// Whether the result may be differentiated, so that a solver must find its sensitivities.
     pub has_gradient: bool,
     /// The random stream, where draws are allowed. The arguments are then known.
-    pub rng: Option<&'a mut Xoshiro256PlusPlus>,
+    pub rng: Option<&'a mut Rng>,
     /// Where a `_jacobian` function adds its adjustment, if one is wanted.
     pub jacobian: Option<&'a mut Sum>,
 }
@@ -36,7 +37,19 @@ impl<'a> Call<'a> {
         self.arguments.first_chunk().expect("the signature has this many arguments")
     }
 
-    pub fn rng(&mut self) -> Result<&mut Xoshiro256PlusPlus> {
+    /// What the result holds, for a row that gives no tuple.
+    #[inline]
+    pub fn result_scalar(&self) -> Scalar {
+        if let Type::Numeric { scalar, .. } = *self.result { scalar } else { Scalar::Real }
+    }
+
+    /// The form of the result, for a row that gives no tuple.
+    #[inline]
+    pub fn result_form(&self) -> Form {
+        if let Type::Numeric { form, .. } = *self.result { form } else { Form::Scalar }
+    }
+
+    pub fn rng(&mut self) -> Result<&mut Rng> {
         self.rng.as_deref_mut().ok_or_else(|| Fault::fatal("random draws are not allowed here"))
     }
 }

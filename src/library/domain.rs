@@ -1,5 +1,7 @@
 //! The sets that arguments must lie in, and the rejection when one does not.
 
+use std::fmt::Display;
+
 use crate::graph::{Result, require_within};
 use crate::value::{Real, Value};
 
@@ -12,6 +14,9 @@ pub struct Domain {
     pub words: &'static str,
 }
 
+/// How far Stan lets a sum, a length or a mirrored entry be from what a constraint demands.
+pub const TOLERANCE: f64 = 1e-8;
+
 const TINIEST: f64 = 0f64.next_up();
 
 impl Domain {
@@ -21,6 +26,7 @@ impl Domain {
     pub const POSITIVE_FINITE: Domain = Domain::new(TINIEST, f64::MAX, "positive and finite");
     pub const NON_NEGATIVE: Domain = Domain::new(0.0, f64::INFINITY, "at least 0");
     pub const NON_NEGATIVE_FINITE: Domain = Domain::new(0.0, f64::MAX, "finite and at least 0");
+    pub const AT_LEAST_ONE: Domain = Domain::new(1.0, f64::INFINITY, "at least 1");
     pub const PROBABILITY: Domain = Domain::new(0.0, 1.0, "between 0 and 1");
 
     pub const fn new(low: f64, high: f64, words: &'static str) -> Domain {
@@ -30,7 +36,7 @@ impl Domain {
     /// Rejects the point unless `x` lies here. `what` names it: "the scale".
     #[inline]
     #[track_caller]
-    pub fn check(self, what: &str, x: Real) -> Result<()> {
+    pub fn check(self, what: impl Display, x: Real) -> Result<()> {
         require_within(x, self.low, self.high, || {
             format!("{what} is {x}, but must be {}", self.words)
         })

@@ -5,26 +5,19 @@
 
 use super::Call;
 use crate::graph::{Fault, Result};
-use crate::value::{Real, Scalar, Type, Value};
+use crate::value::{Real, Scalar, Value};
 
 /// The meaning of a row that applies `function` to each number of its argument.
 #[inline(never)]
 pub fn unary(call: &Call, function: fn(Real) -> Result<Real>) -> Result<Value> {
-    map(&call.arguments[0], result_scalar(call), function)
+    map(&call.arguments[0], call.result_scalar(), function)
 }
 
 /// The meaning of a row that applies `function` to each pair of numbers of its arguments.
 #[inline(never)]
 pub fn binary(call: &Call, function: fn(Real, Real) -> Result<Real>) -> Result<Value> {
     let [a, b] = call.args();
-    zip(a, b, result_scalar(call), function)
-}
-
-fn result_scalar(call: &Call) -> Scalar {
-    match call.result {
-        Type::Numeric { scalar, .. } => *scalar,
-        Type::Tuple { .. } => Scalar::Real,
-    }
+    zip(a, b, call.result_scalar(), function)
 }
 
 /// The shape of an elementwise result: that of the containers, which must agree in size.

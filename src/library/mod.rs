@@ -18,13 +18,13 @@ pub mod signature;
 
 use std::sync::LazyLock;
 
-pub use call::{Call, Meaning};
+pub use call::{Call, Meaning, Rng};
 pub use operators::Operator;
 
 /// A function's name, signatures and meaning. Several rows may share a name.
 pub struct Row {
     pub name: &'static str,
-    /// In the language of [`signature`].
+    /// Its signatures, in the language of [`signature`].
     pub rules: &'static str,
     pub meaning: Meaning,
     /// The same meaning on integers and reals, which the evaluator applies without a [`Call`].

@@ -28,7 +28,7 @@ impl Complex {
 
     /// Pairs of parts as numbers.
     #[inline]
-    pub fn from_parts(parts: &[Real]) -> &[Complex] {
+    fn from_parts(parts: &[Real]) -> &[Complex] {
         bytemuck::cast_slice(parts)
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::assign::same_dims;
-use super::{Dims, Form, Real, Tensor, Value, element_count};
+use super::{Dims, Form, Real, Tensor, UNSET_INT, Value, element_count};
 use crate::graph::{Fault, FaultKind, Result, trip};
 
 /// The longest dimension in which a traced index becomes a chain of selects.
@@ -51,7 +51,7 @@ impl Dimension {
             Some(number) => format!("dimension {} has size", number + 1),
             None => "the size is".into(),
         };
-        let unset = if index == f64::from(i32::MIN) { " (an int that was never set)" } else { "" };
+        let unset = if index == UNSET_INT { " (an int that was never set)" } else { "" };
         Err(Fault::fatal(format!("index {index}{unset} is out of range; {which} {}", self.size)))
     }
 

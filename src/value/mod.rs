@@ -16,11 +16,14 @@ use std::sync::Arc;
 pub use bindings::{Bindings, Datum};
 pub use complex::Complex;
 pub use index::Pick;
-pub use tensor::{Dims, MOST_ELEMENTS, Tensor, claim_elements, element_count};
+pub use tensor::{Dims, Tensor, claim_elements, element_count};
 pub use types::{Form, Scalar, Type};
 
 pub use crate::graph::Real;
 use crate::graph::{Fault, Result};
+
+/// What an `int` holds before it is assigned to, as in CmdStan.
+pub const UNSET_INT: f64 = i32::MIN as f64;
 
 #[derive(Clone)]
 pub enum Value {

@@ -9,7 +9,7 @@ use crate::memory;
 pub type Dims = SmallVec<[usize; 3]>;
 
 /// The most numbers in one container (8 GB of them).
-pub const MOST_ELEMENTS: usize = 1 << 30;
+const MOST_ELEMENTS: usize = 1 << 30;
 
 /// Arrays run with their last index fastest, the matrices inside them down their columns, and a
 /// complex number takes two places.

@@ -43,7 +43,6 @@ impl Type {
     pub const COMPLEX: Type = Type::of(Form::Scalar, Scalar::Complex);
     pub const VECTOR: Type = Type::of(Form::Vector, Scalar::Real);
     pub const ROW_VECTOR: Type = Type::of(Form::RowVector, Scalar::Real);
-    pub const MATRIX: Type = Type::of(Form::Matrix, Scalar::Real);
 
     /// A type that is not an array.
     pub const fn of(form: Form, scalar: Scalar) -> Type {

@@ -2,10 +2,7 @@
 
 use super::Matrix;
 use crate::graph::{Fault, Result, require_within};
-use crate::library::domain::Domain;
-
-/// How far apart Stan lets two mirrored entries of a symmetric matrix be.
-pub(super) const TOLERANCE: f64 = 1e-8;
+use crate::library::domain::{Domain, TOLERANCE};
 
 impl Matrix {
     pub fn check_square(&self, what: &str) -> Result<()> {
@@ -80,7 +77,7 @@ impl Matrix {
     }
 }
 
-pub(super) fn check_square(what: &str, (rows, columns): (usize, usize)) -> Result<()> {
+pub fn check_square(what: &str, (rows, columns): (usize, usize)) -> Result<()> {
     if rows == columns {
         return Ok(());
     }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::checks::{check_conformable, check_square};
-use super::product_rows::{result_form, sum_of_squares};
+use super::product_rows::sum_of_squares;
 use super::{Matrix, dot_product};
 use crate::graph::{Result, apply_block, sum};
 use crate::library::elementwise::same_size;
@@ -207,7 +207,7 @@ impl Split {
     }
 
     fn into_result(self, call: &Call) -> Value {
-        let (form, (rows, columns)) = (result_form(call), self.real.shape());
+        let (form, (rows, columns)) = (call.result_form(), self.real.shape());
         let dims: &[usize] = match form {
             Form::Scalar => &[],
             Form::Vector | Form::RowVector => &[rows * columns],

@@ -4,10 +4,10 @@
 use std::sync::Arc;
 
 use super::Matrix;
-use super::checks::{TOLERANCE, check_conformable, check_square};
-use super::product_rows::matrices;
-use super::solve_rows::unary;
+use super::calls::{matrices, unary};
+use super::checks::{check_conformable, check_square};
 use crate::graph::{Result, apply_block, require_within};
+use crate::library::domain::TOLERANCE;
 use crate::library::{Call, Row, row};
 use crate::ops::Block;
 use crate::ops::dense::{

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use crate::graph::apply_block;
-use crate::math::dense::{View, packed_len};
+use crate::math::dense::{View, packed_columns, packed_len};
 use crate::ops::Block;
 use crate::ops::dense::{Known, Operand};
 use crate::value::{Form, Real, Scalar, Tensor, Value};
@@ -74,7 +74,7 @@ impl Matrix {
     /// The lower triangle whose columns, each from its diagonal down, follow one another.
     pub fn from_packed(n: usize, packed: &[Real]) -> Matrix {
         let mut data = vec![Real::ZERO; n * n];
-        for (j, column) in crate::math::dense::packed_columns(n) {
+        for (j, column) in packed_columns(n) {
             data[j * n..][j..n].copy_from_slice(&packed[column]);
         }
         Matrix::new(n, n, data)
@@ -83,7 +83,7 @@ impl Matrix {
     /// The symmetric matrix with such a lower triangle.
     pub fn symmetric_from_packed(n: usize, packed: &[Real]) -> Matrix {
         let mut data = vec![Real::ZERO; n * n];
-        for (j, column) in crate::math::dense::packed_columns(n) {
+        for (j, column) in packed_columns(n) {
             for (i, &x) in (j..n).zip(&packed[column]) {
                 data[j * n + i] = x;
                 data[i * n + j] = x;
@@ -105,6 +105,10 @@ impl Matrix {
 
     pub fn columns(&self) -> usize {
         self.columns
+    }
+
+    pub fn shape(&self) -> (usize, usize) {
+        (self.rows(), self.columns())
     }
 
     #[inline]
@@ -162,6 +166,14 @@ impl Matrix {
         let mut data = vec![Real::ZERO; rows * columns];
         self.view().transposed().copy_to(bytemuck::cast_slice_mut(&mut data));
         Matrix::new(rows, columns, data)
+    }
+
+    /// `(self + self') / 2`, for a square matrix.
+    pub fn symmetrised(&self) -> Matrix {
+        Matrix::symmetric(self.rows(), |i, j| match (self[(i, j)], self[(j, i)]) {
+            (below, above) if below == above => below,
+            (below, above) => 0.5 * (below + above),
+        })
     }
 
     /// The same with zeros above the diagonal.

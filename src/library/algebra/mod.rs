@@ -4,6 +4,7 @@
 //! traced ones become scalar formulas, which the planner can merge and simplify. Large traced ones
 //! become one block of [`ops::dense`](crate::ops::dense).
 
+mod calls;
 mod checks;
 mod cholesky;
 mod complex;
@@ -16,6 +17,7 @@ mod solve;
 mod solve_rows;
 mod sparse;
 
+pub(super) use checks::check_square;
 pub use matrix::Matrix;
 pub use product::dot_product;
 

@@ -30,10 +30,6 @@ pub fn dot_product(a: &[Real], b: &[Real]) -> Real {
 }
 
 impl Matrix {
-    pub fn shape(&self) -> (usize, usize) {
-        (self.rows(), self.columns())
-    }
-
     /// `self * other`.
     pub fn times(&self, other: &Matrix) -> Result<Matrix> {
         check_conformable(self.shape(), other.shape())?;

@@ -1,12 +1,13 @@
 //! The rows for real products, traces and quadratic forms.
 
+use super::calls::{matrices, result};
 use super::checks::check_conformable;
 use super::{Matrix, dot_product};
 use crate::graph::{Fault, Result, dot, sum};
 use crate::library::domain::Domain;
 use crate::library::elementwise::same_size;
 use crate::library::{Call, Row, row};
-use crate::value::{Form, Real, Type, Value};
+use crate::value::{Real, Value};
 
 pub(super) const ROWS: &[Row] = &[
     row("multiply", "row_vector, vector -> real", inner_product),
@@ -119,23 +120,6 @@ pub(super) const ROWS: &[Row] = &[
     row("matrix_power", "matrix, int -> matrix", matrix_power),
 ];
 
-/// The first `N` arguments.
-pub(super) fn matrices<const N: usize>(call: &Call) -> [Matrix; N] {
-    call.args::<N>().each_ref().map(Matrix::of)
-}
-
-/// The form of what the call gives.
-pub(super) fn result_form(call: &Call) -> Form {
-    match call.result {
-        Type::Numeric { form, .. } => *form,
-        Type::Tuple { .. } => Form::Matrix,
-    }
-}
-
-pub(super) fn result(call: &Call, matrix: Matrix) -> Value {
-    matrix.into_value(result_form(call))
-}
-
 fn inner_product(call: &mut Call) -> Result<Value> {
     let [a, b] = call.args();
     same_size(a, b)?;
@@ -183,14 +167,6 @@ impl Matrix {
         Matrix::from_fn(self.rows(), self.columns(), |i, j| {
             let x = self[(i, j)];
             if lower && i < j { x } else { scale(i, j, x) }
-        })
-    }
-
-    /// `(self + self') / 2`, for a square matrix.
-    pub fn symmetrised(&self) -> Matrix {
-        Matrix::symmetric(self.rows(), |i, j| match (self[(i, j)], self[(j, i)]) {
-            (below, above) if below == above => below,
-            (below, above) => 0.5 * (below + above),
         })
     }
 }

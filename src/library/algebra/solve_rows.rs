@@ -1,8 +1,8 @@
 //! The rows for real divisions, inverses and determinants.
 
 use super::Matrix;
+use super::calls::{matrices, result, unary};
 use super::checks::check_conformable;
-use super::product_rows::{matrices, result};
 use crate::graph::Result;
 use crate::library::{Call, Row, row};
 use crate::value::Value;
@@ -40,14 +40,6 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 const WHAT: &str = "the matrix";
-
-pub(super) fn unary<T: Into<Value>>(
-    call: &Call,
-    function: impl FnOnce(&Matrix) -> Result<T>,
-) -> Result<Value> {
-    let [a] = matrices(call);
-    Ok(function(&a)?.into())
-}
 
 type Solver = fn(&Matrix, &Matrix) -> Result<Matrix>;
 

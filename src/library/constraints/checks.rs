@@ -4,10 +4,8 @@ use std::fmt;
 
 use crate::graph::{Fault, Result, require_within, sum};
 use crate::library::algebra::Matrix;
-use crate::library::domain::Domain;
+use crate::library::domain::{Domain, TOLERANCE};
 use crate::value::{Form, Real, Value};
-
-const TOLERANCE: f64 = 1e-8;
 
 /// A variable, or one cell of an array, as a message names it.
 #[derive(Clone, Copy)]
@@ -57,14 +55,6 @@ impl fmt::Display for Name<'_> {
     }
 }
 
-#[inline]
-#[track_caller]
-fn within(domain: Domain, name: Name, x: Real) -> Result<()> {
-    require_within(x, domain.low, domain.high, || {
-        format!("{name} is {x}, but must be {}", domain.words)
-    })
-}
-
 /// `subject` begins the message: "x sums to".
 #[inline]
 #[track_caller]
@@ -93,7 +83,7 @@ pub fn ordered(name: Name, y: &[Real]) -> Result<()> {
 
 pub fn positive_ordered(name: Name, y: &[Real]) -> Result<()> {
     if let Some(&first) = y.first() {
-        within(Domain::NON_NEGATIVE, name.element(0), first)?;
+        Domain::NON_NEGATIVE.check(name.element(0), first)?;
     }
     ordered(name, y)
 }
@@ -121,7 +111,7 @@ pub fn simplex(name: Name, y: &[Real]) -> Result<()> {
     }
     not_empty(name, y)?;
     for (i, &x) in y.iter().enumerate() {
-        within(Domain::NON_NEGATIVE, name.element(i), x)?;
+        Domain::NON_NEGATIVE.check(name.element(i), x)?;
     }
     near(sum(y.iter().copied()), 1.0, || format!("the sum of the simplex {name} is"))
 }
@@ -145,7 +135,7 @@ pub enum Lines {
 pub fn stochastic(name: Name, y: &[Real], rows: usize, lines: Lines) -> Result<()> {
     not_empty(name, y)?;
     for (place, &x) in y.iter().enumerate() {
-        within(Domain::NON_NEGATIVE, name.entry(place % rows, place / rows), x)?;
+        Domain::NON_NEGATIVE.check(name.entry(place % rows, place / rows), x)?;
     }
     let columns = y.len() / rows;
     let (word, count, length, between, along) = match lines {

@@ -1,6 +1,7 @@
 //! The constrained types: from free reals to a variable, back again, and the check of a value.
 //!
 //! The transforms, the order of their free values and their Jacobians are those of Stan 2.39.
+//! *Free* means unconstrained, and the inverse of the transform `x` is named `free_x`.
 
 mod bounds;
 mod checks;
@@ -9,6 +10,7 @@ mod functions;
 mod rounding;
 mod structure;
 mod vectors;
+mod zero_sum;
 
 pub use checks::Name;
 pub use rounding::Rounding;

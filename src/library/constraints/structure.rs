@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 
-use super::{Jacobian, Name, checks, factors, vectors};
+use super::{Jacobian, Name, checks, factors, vectors, zero_sum};
 use crate::graph::{Fault, Result};
 use crate::library::algebra::Matrix;
 use crate::value::{Dims, Form, Real, Value, element_count};
@@ -79,9 +79,9 @@ impl Structure {
                 RowStochastic => vectors::each_row(free, rows, out, simplex),
                 UnitVector => vectors::unit_vector(free, jacobian, out)?,
                 SumToZero if form == Form::Matrix => {
-                    vectors::sum_to_zero_matrix(free, rows, columns, out);
+                    zero_sum::sum_to_zero_matrix(free, rows, columns, out);
                 }
-                SumToZero => vectors::sum_to_zero(free, out),
+                SumToZero => zero_sum::sum_to_zero(free, out),
                 CholeskyFactorCorr => out.extend(factors::cholesky_corr(free, rows, jacobian)),
                 CholeskyFactorCov => {
                     out.extend(factors::cholesky_cov(free, rows, columns, jacobian))
@@ -113,9 +113,9 @@ impl Structure {
                 RowStochastic => vectors::each_row(y, rows, out, vectors::free_simplex),
                 UnitVector => out.extend(y),
                 SumToZero if value.form() == Form::Matrix => {
-                    vectors::free_sum_to_zero_matrix(y, rows, columns, out);
+                    zero_sum::free_sum_to_zero_matrix(y, rows, columns, out);
                 }
-                SumToZero => vectors::free_sum_to_zero(y, out),
+                SumToZero => zero_sum::free_sum_to_zero(y, out),
                 CholeskyFactorCorr => factors::free_cholesky_corr(name, y, rows, out)?,
                 CholeskyFactorCov => factors::free_cholesky_cov(y, rows, columns, out),
                 CorrMatrix => factors::free_corr_matrix(name, &matrix(), out)?,

@@ -2,9 +2,10 @@
 
 use super::{count, entries, pick};
 use crate::graph::{Fault, Result, require_within};
+use crate::library::algebra::check_square;
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
-use crate::value::{Dims, Form, Real, Type, Value, element_count};
+use crate::value::{Dims, Form, Real, Value, element_count};
 
 pub const ROWS: &[Row] = &[
     row(
@@ -51,10 +52,7 @@ pub const ROWS: &[Row] = &[
 
 /// A container of the call's result type.
 fn result(call: &Call, dims: &[usize], data: Vec<Real>) -> Value {
-    match *call.result {
-        Type::Numeric { scalar, form, .. } => Value::shaped(scalar, form, dims, data),
-        Type::Tuple { .. } => unreachable!("no row here gives a tuple"),
-    }
+    Value::shaped(call.result_scalar(), call.result_form(), dims, data)
 }
 
 /// The container whose length is the first argument, and whose element `i` is `element(i)`.
@@ -180,9 +178,7 @@ fn add_diag(call: &mut Call) -> Result<Value> {
 fn symmetrize(call: &mut Call) -> Result<Value> {
     let [matrix] = call.args();
     let ((size, columns), width) = (matrix.shape(), matrix.scalar().width());
-    if size != columns {
-        return Err(Fault::fatal(format!("the matrix must be square, but is {size} by {columns}")));
-    }
+    check_square("the matrix", (size, columns))?;
     let mut data = matrix.reals().to_vec();
     for (row, column) in entries(size, size).filter(|(row, column)| row < column) {
         let (upper, lower) = ((row + column * size) * width, (column + row * size) * width);

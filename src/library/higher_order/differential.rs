@@ -1,4 +1,4 @@
-//! The solvers of differential equations, in today's form and the old one on arrays.
+//! The solvers of differential equations, with the deprecated `integrate_ode` forms on arrays.
 
 use super::solver::{Solver, solve};
 use super::system::{Instance, Request};

@@ -79,10 +79,8 @@ fn marginal(call: &Call, counts: Option<Counts>) -> Result<Value> {
 
 fn draw(call: &mut Call, counts: Option<Counts>) -> Result<Value> {
     let Expansion { mode, covariance, spread, .. } = expand(call, counts)?;
-    let posterior = spread.solve(&covariance)?;
-    let factor =
-        Matrix::symmetric(mode.len(), |i, j| 0.5 * (posterior[(i, j)] + posterior[(j, i)]))
-            .cholesky("the covariance of the approximation")?;
+    let posterior = spread.solve(&covariance)?.symmetrised();
+    let factor = posterior.cholesky("the covariance of the approximation")?;
     let rng = call.rng()?;
     let noise = mode.iter().map(|_| Real::new(rng.sample(StandardNormal))).collect();
     let deviations = factor.times(&Matrix::vector(noise))?;

@@ -45,6 +45,5 @@ fn control(value: &Value, domain: Domain, what: &str) -> Result<f64> {
 }
 
 fn most_steps(value: &Value) -> Result<u64> {
-    let domain = Domain::new(1.0, f64::INFINITY, "at least 1");
-    Ok(control(value, domain, "the maximum number of steps")? as u64)
+    Ok(control(value, Domain::AT_LEAST_ONE, "the maximum number of steps")? as u64)
 }

@@ -1,4 +1,4 @@
-//! The solvers of algebraic equations, in today's form and the old one.
+//! The solvers of algebraic equations, with the deprecated `algebra_solver` forms.
 
 use super::solver::{Solver, solve};
 use super::system::{Instance, Request};

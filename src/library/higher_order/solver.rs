@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::system::{Closure, Function, Instance};
 use crate::graph::{self, Fault, FaultKind, Result};
 use crate::math::solvers::{Failure, Outcome};
-use crate::ops::{Block, BlockState};
+use crate::ops::{Block, BlockState, own_state};
 use crate::value::Real;
 
 /// Each level multiplies the work, so more than this is a recursion with no end.
@@ -143,7 +143,7 @@ impl<S: Solver> Block for Solve<S> {
     }
 
     fn forward(&self, input: &[f64], output: &mut [f64], state: &mut BlockState) {
-        let state: &mut State<S> = state.downcast_mut().expect("the block's own state");
+        let state: &mut State<S> = own_state(state);
         let (solution, status) = output.split_at_mut(self.solver.outputs());
         let (input, is_reached) = input.split_at(input.len() - 1);
         state.is_solved = is_reached[0] != 0.0 && self.run(input, solution, state).is_ok();
@@ -163,7 +163,7 @@ impl<S: Solver> Block for Solve<S> {
         adjoint: &mut [f64],
         state: &mut BlockState,
     ) {
-        let state: &mut State<S> = state.downcast_mut().expect("the block's own state");
+        let state: &mut State<S> = own_state(state);
         let seeds = &seeds[..self.solver.outputs()];
         if state.is_solved && seeds.iter().any(|&seed| seed != 0.0) {
             let (own, bound) = adjoint.split_at_mut(self.own);

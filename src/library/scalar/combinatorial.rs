@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use super::{ARGUMENT, AT_LEAST_MINUS_ONE, FIRST, INT, SECOND, checked, inside, is_known_nan};
+use super::{
+    ARGUMENT, AT_LEAST_MINUS_ONE, FIRST, INT, SECOND, checked, checked_or_nan, is_known_nan,
+};
 use crate::graph::{Fault, Result, require, require_within, sum};
 use crate::library::domain::Domain;
 use crate::library::operators::within_32_bits;
@@ -18,7 +20,11 @@ pub const ROWS: &[Row] = &[
     lifted!("lmgamma", "binary_int_real", |k, x| lmgamma(k, x)?),
     lifted!("beta", |a, b| beta(a, b)),
     lifted!("lbeta", |a, b| {
-        inside(Domain::NON_NEGATIVE, FIRST, a)?.lbeta(inside(Domain::NON_NEGATIVE, SECOND, b)?)
+        checked_or_nan(Domain::NON_NEGATIVE, FIRST, a)?.lbeta(checked_or_nan(
+            Domain::NON_NEGATIVE,
+            SECOND,
+            b,
+        )?)
     }),
     lifted!("choose", "binary_int", |n, k| choose(n, k)?),
     lifted!("lchoose", |n, k| lchoose(n, k)?),
@@ -27,10 +33,10 @@ pub const ROWS: &[Row] = &[
     lifted!("rising_factorial", "binary_int", |x, n| within_32_bits(factorial(x, n, 1.0)?)?),
     lifted!("rising_factorial", "binary_real_int", |x, n| factorial(x, n, 1.0)?),
     lifted!("log_falling_factorial", |x, n| {
-        (inside(Domain::POSITIVE, FIRST, x)? - n + 1.0).log_rising_factorial(n)
+        (checked_or_nan(Domain::POSITIVE, FIRST, x)? - n + 1.0).log_rising_factorial(n)
     }),
     lifted!("log_rising_factorial", |x, n| {
-        inside(Domain::POSITIVE, FIRST, x)?.log_rising_factorial(n)
+        checked_or_nan(Domain::POSITIVE, FIRST, x)?.log_rising_factorial(n)
     }),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, LN_2, LN_10, LOG2_E, LOG10_E, PI, SQRT_2};
 
-use super::{ARGUMENT, AT_LEAST_MINUS_ONE, AT_MOST_ONE, INT, checked, inside};
+use super::{ARGUMENT, AT_LEAST_MINUS_ONE, AT_MOST_ONE, INT, checked, checked_or_nan};
 use crate::graph::Result;
 use crate::library::domain::Domain;
 use crate::library::elementwise::{broadcast, common_shape};
@@ -10,7 +10,6 @@ use crate::library::operators::within_32_bits;
 use crate::library::{Call, Row, row};
 use crate::value::{Real, Scalar, Value};
 
-const AT_LEAST_ONE: Domain = Domain::new(1.0, f64::INFINITY, "at least 1");
 const WITHIN_ONE: Domain = Domain::new(-1.0, 1.0, "between -1 and 1");
 
 pub const ROWS: &[Row] = &[
@@ -46,8 +45,8 @@ pub const ROWS: &[Row] = &[
     lifted!("log", |x| x.log()),
     lifted!("log2", |x| x.known().map_or_else(|| x.log() * LOG2_E, |x| x.log2().into())),
     lifted!("log10", |x| x.known().map_or_else(|| x.log() * LOG10_E, |x| x.log10().into())),
-    lifted!("log1p", |x| inside(AT_LEAST_MINUS_ONE, ARGUMENT, x)?.log1p()),
-    lifted!("log1m", |x| inside(AT_MOST_ONE, ARGUMENT, x)?.log1m()),
+    lifted!("log1p", |x| checked_or_nan(AT_LEAST_MINUS_ONE, ARGUMENT, x)?.log1p()),
+    lifted!("log1m", |x| checked_or_nan(AT_MOST_ONE, ARGUMENT, x)?.log1m()),
     // Trigonometric and hyperbolic functions.
     lifted!("sin", |x| x.sin()),
     lifted!("cos", |x| x.cos()),
@@ -60,8 +59,8 @@ pub const ROWS: &[Row] = &[
     lifted!("cosh", |x| x.cosh()),
     lifted!("tanh", |x| x.tanh()),
     lifted!("asinh", |x| x.asinh()),
-    lifted!("acosh", |x| inside(AT_LEAST_ONE, ARGUMENT, x)?.acosh()),
-    lifted!("atanh", |x| inside(WITHIN_ONE, ARGUMENT, x)?.atanh()),
+    lifted!("acosh", |x| checked_or_nan(Domain::AT_LEAST_ONE, ARGUMENT, x)?.acosh()),
+    lifted!("atanh", |x| checked_or_nan(WITHIN_ONE, ARGUMENT, x)?.atanh()),
     // Functions with steps or corners.
     lifted!("abs", "unary_int", |n| within_32_bits(n.abs())?),
     lifted!("abs", |x| x.abs()),

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{ARGUMENT, AT_MOST_ONE, SECOND, checked, inside};
+use super::{ARGUMENT, AT_MOST_ONE, SECOND, checked, checked_or_nan};
 use crate::graph::{Fault, Result, Sum, log_sum_exp};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
@@ -32,7 +32,7 @@ pub const ROWS: &[Row] = &[
 
 fn binary_log_loss(outcome: Real, chance: Real) -> Result<Real> {
     let failed = outcome.equals(0.0);
-    inside(AT_MOST_ONE, SECOND, failed.select(chance, 0.0))?;
+    checked_or_nan(AT_MOST_ONE, SECOND, failed.select(chance, 0.0))?;
     Ok(-match failed.known() {
         Some(0.0) => chance.log(),
         Some(_) => chance.log1m(),

@@ -19,6 +19,7 @@ macro_rules! lifted {
 pub(super) mod combinatorial;
 mod complex;
 mod elementary;
+mod hypergeometric;
 mod log_scale;
 mod special;
 
@@ -26,8 +27,14 @@ use super::domain::Domain;
 use crate::graph::Result;
 use crate::value::Real;
 
-pub(super) const FAMILY: super::Family =
-    &[elementary::ROWS, log_scale::ROWS, combinatorial::ROWS, special::ROWS, complex::ROWS];
+pub(super) const FAMILY: super::Family = &[
+    elementary::ROWS,
+    log_scale::ROWS,
+    combinatorial::ROWS,
+    special::ROWS,
+    hypergeometric::ROWS,
+    complex::ROWS,
+];
 
 const ARGUMENT: &str = "the argument";
 const FIRST: &str = "the first argument";
@@ -45,7 +52,7 @@ fn is_known_nan(x: Real) -> bool {
 /// `x`, once checked to lie in `domain`. A known NaN passes, as it does in Stan's functions.
 #[inline]
 #[track_caller]
-fn inside(domain: Domain, what: &str, x: Real) -> Result<Real> {
+fn checked_or_nan(domain: Domain, what: &str, x: Real) -> Result<Real> {
     if !is_known_nan(x) {
         domain.check(what, x)?;
     }

@@ -2,10 +2,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{argument, array_length, draws, number_at, same_count, term_count};
+use super::{argument, array_length, number_at, same_count, term_count};
 use crate::graph::{Fault, Result, log_sum_exp, require_within};
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::{Arguments, Terms};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};

@@ -1,13 +1,13 @@
 //! Counts in categories, and the Dirichlet distribution of their chances.
 
 use super::categorical::logit_weights;
-use super::draws::{self, Rng};
 use super::{argument, array_length, same_count, term_count, vector_at, vector_length};
 use crate::graph::{Fault, Result, log_sum_exp, sum};
 use crate::library::constraints::Structure;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::{ALL, Arguments, CONSTANT, Terms};
 use crate::library::domain::Domain;
-use crate::library::{Call, Row, row};
+use crate::library::{Call, Rng, Row, row};
 use crate::value::{Real, Value};
 
 const OF_COUNTS: &str = "int[], vector -> real";

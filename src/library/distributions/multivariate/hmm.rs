@@ -3,10 +3,11 @@
 //! Column `t` of `log_omega` holds the log density of observation `t` in each state, row `i` of
 //! `Gamma` the chances of moving on from state `i`, and `rho` those of the first state.
 
-use super::{draws, same_count};
+use super::same_count;
 use crate::graph::{Result, Sum, dot, sum};
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
 use crate::value::{Real, Value};

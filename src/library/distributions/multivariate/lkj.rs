@@ -1,14 +1,14 @@
 //! The distribution of correlation matrices of Lewandowski, Kurowicka and Joe.
 
-use super::draws::{self, Rng};
-use super::normal::Given;
+use super::given::Given;
 use super::{LOG_PI, LOG_ROOT_TWO_PI, argument, same_count};
 use crate::graph::Result;
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::{ALL, Arguments, Terms};
 use crate::library::domain::Domain;
-use crate::library::{Call, Row, row};
+use crate::library::{Call, Rng, Row, row};
 use crate::value::{Real, Value, element_count};
 
 pub const ROWS: &[Row] = &[

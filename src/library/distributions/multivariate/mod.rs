@@ -1,11 +1,12 @@
-//! Distributions of vectors and matrices, and those that take them as parameters.
+//! Distributions of vectors and matrices, and those that take them as parameters. Wiener's is here
+//! too, since it has more arguments than a univariate declaration holds.
 //!
 //! Messages call arguments what Stan's Functions Reference calls them.
 
 mod categorical;
 mod counts;
 mod dlm;
-mod draws;
+mod given;
 mod hmm;
 mod lkj;
 mod normal;
@@ -16,7 +17,7 @@ mod wishart;
 use super::terms::Arguments;
 use crate::graph::{Fault, Result};
 use crate::library::Family;
-use crate::math::LOG_ROOT_TWO_PI;
+use crate::math::{LOG_PI, LOG_ROOT_TWO_PI};
 use crate::value::{Real, Value};
 
 pub(in crate::library) const FAMILY: Family = &[
@@ -30,8 +31,6 @@ pub(in crate::library) const FAMILY: Family = &[
     wiener::ROWS,
     wishart::ROWS,
 ];
-
-const LOG_PI: f64 = 1.144_729_885_849_400_2;
 
 /// The set of just the argument at this place, from zero.
 const fn argument(place: usize) -> Arguments {

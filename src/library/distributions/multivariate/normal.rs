@@ -2,10 +2,12 @@
 //!
 //! Each factors its matrix once, whitens all residuals together, and sums their squares.
 
-use super::{LOG_PI, LOG_ROOT_TWO_PI, argument, array_length, draws, same_count, term_count};
+use super::given::Given;
+use super::{LOG_PI, LOG_ROOT_TWO_PI, argument, array_length, same_count, term_count};
 use super::{vector_at, vector_length};
 use crate::graph::{Fault, Result, Sum, sum};
 use crate::library::algebra::Matrix;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::{ALL, CONSTANT, Terms};
 use crate::library::domain::Domain;
 use crate::library::{Call, Row, row};
@@ -33,36 +35,6 @@ pub const ROWS: &[Row] = &[
     row("multi_student_t_rng", STUDENT_RNG, |call| generate(call, Given::Covariance)),
     row("multi_student_t_cholesky_rng", STUDENT_RNG, |call| generate(call, Given::Factor)),
 ];
-
-/// What a distribution's matrix argument is.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Given {
-    Covariance,
-    Precision,
-    /// The Cholesky factor of the covariance.
-    Factor,
-}
-
-impl Given {
-    fn name(self) -> &'static str {
-        match self {
-            Given::Covariance => "Sigma",
-            Given::Precision => "Omega",
-            Given::Factor => "L",
-        }
-    }
-
-    /// The checked Cholesky factor that a square matrix is or has. `what` names the matrix.
-    pub fn factor(self, what: &str, matrix: &Value) -> Result<Matrix> {
-        let matrix = Matrix::of(matrix);
-        if self != Given::Factor {
-            return matrix.cholesky(what);
-        }
-        matrix.check_square(what)?;
-        matrix.check_cholesky_factor(what)?;
-        Ok(matrix)
-    }
-}
 
 /// Checks the variates and the locations against the matrix, and gives the number of variates.
 fn variate_count(call: &Call, y: &Value, mu: &Value, matrix: &Value) -> Result<usize> {
@@ -111,6 +83,7 @@ fn condensed_residuals(y: &Value, mu: &Value, count: usize) -> Option<Matrix> {
     })
 }
 
+/// Its nodes take the site of the caller, so that each use is a batch of its own.
 #[track_caller]
 pub fn sum_of_squares(numbers: &[Real]) -> Real {
     let mut total = Sum::new();

@@ -1,15 +1,15 @@
 //! Ordered outcomes: the interval between cut points in which `eta` plus noise falls.
 
 use super::categorical::{at_outcome, check_outcomes, observation_count};
-use super::draws::{self, Rng};
 use super::{argument, array_length, number_at, number_count, same_count, term_count};
 use super::{vector_at, vector_length};
 use crate::graph::{Fault, Result, sum};
 use crate::library::algebra::Matrix;
 use crate::library::constraints::Structure;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::Terms;
 use crate::library::domain::Domain;
-use crate::library::{Call, Row, row};
+use crate::library::{Call, Rng, Row, row};
 use crate::value::{Real, Value};
 
 pub const ROWS: &[Row] = &[
@@ -24,12 +24,7 @@ pub const ROWS: &[Row] = &[
         "int, real, vector -> real; int[], real|vector, vector|vector[] -> real",
         ordered_probit,
     ),
-    row("ordered_logistic_rng", "real, vector -> int", |call| {
-        generate(call, |rng| {
-            let u = draws::uniform(rng);
-            (u / (1.0 - u)).ln()
-        })
-    }),
+    row("ordered_logistic_rng", "real, vector -> int", |call| generate(call, draws::logistic)),
     row("ordered_probit_rng", "real, vector -> int", |call| generate(call, draws::normal)),
 ];
 

@@ -24,7 +24,8 @@ const TAIL: &str = "real|vector, $1, $1, $1, $1 -> real;
 pub const ROWS: &[Row] = &[
     row("wiener_lpdf", DENSITY, |call| {
         let (given, domains) = match call.arguments.len() {
-            5 => (5, &OLDEST_DOMAINS[..]),
+            5 => (5, &FIVE_ARGUMENT_DOMAINS[..]),
+            // An odd count ends in the precision.
             count => (count - count % 2, &DOMAINS[..]),
         };
         total(call, &special::WIENER_LOG_DENSITY, &domains[..given])
@@ -50,7 +51,7 @@ const DOMAINS: [(&str, Domain); 8] = [
 ];
 
 /// The density with no variability draws its lines a little differently.
-const OLDEST_DOMAINS: [(&str, Domain); 5] = [
+const FIVE_ARGUMENT_DOMAINS: [(&str, Domain); 5] = [
     (TIMES, Domain::POSITIVE),
     SEPARATION,
     ("the non-decision time", Domain::POSITIVE_FINITE),

@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 use std::f64::consts::LN_2;
 
-use super::normal::{Given, sum_of_squares};
-use super::{argument, draws, same_count};
+use super::given::Given;
+use super::normal::sum_of_squares;
+use super::{argument, same_count};
 use crate::graph::{Result, require_within};
 use crate::library::algebra::Matrix;
+use crate::library::distributions::draws;
 use crate::library::distributions::terms::{ALL, Arguments, Terms};
 use crate::library::domain::Domain;
 use crate::library::scalar::combinatorial::lmgamma;

@@ -7,9 +7,9 @@ use super::declaration::{
     SHAPE, positive, variate,
 };
 use super::density::{A, ALL, Arguments, B, C, CONSTANT, Density, LOG_ROOT_TWO_PI, Y};
-use super::draws;
 use super::tails::Tail;
 use crate::graph::{require, require_within};
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 use crate::ops::special;
 use crate::value::Real;

@@ -3,12 +3,13 @@
 use std::f64::consts::LN_2;
 
 use super::declaration::{
-    AT_LEAST_ONE, Argument, COUNT, Distribution, FIRST_SHAPE, PRECISION, RATE, Rng, SECOND_SHAPE,
-    SHAPE, positive, variate,
+    Argument, COUNT, Distribution, FIRST_SHAPE, PRECISION, RATE, SECOND_SHAPE, SHAPE, positive,
+    variate,
 };
 use super::density::{A, ALL, Arguments, B, C, Density, Y};
-use super::draws;
 use crate::graph::Result;
+use crate::library::Rng;
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 use crate::value::Real;
 
@@ -157,7 +158,7 @@ pub const BETA_NEG_BINOMIAL: Distribution = Distribution {
 
 /// `α B(y, α + 1)` from 1 on, with the upper tail `y B(y, α + 1)`.
 pub const YULE_SIMON: Distribution = Distribution {
-    arguments: &[variate(AT_LEAST_ONE).in_cdf(Domain::NOT_NAN), SHAPE.implied()],
+    arguments: &[variate(Domain::AT_LEAST_ONE).in_cdf(Domain::NOT_NAN), SHAPE.implied()],
     checks_beside_empty: false,
     density: |density, [y, alpha, ..]| {
         density.add(A, 1.0, || alpha.log());

@@ -1,14 +1,11 @@
 //! The form in which a distribution is declared.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-
 use super::density::Density;
 use super::tails::Tail;
 use crate::graph::Result;
+use crate::library::Rng;
 use crate::library::domain::Domain;
 use crate::value::Real;
-
-pub type Rng = Xoshiro256PlusPlus;
 
 /// One element of each argument: the variate, then the parameters. Spare places hold NaN.
 pub type Point = [Real; 4];
@@ -44,8 +41,10 @@ impl Distribution {
         cdf: None,
         draw: |_, _| Ok(f64::NAN),
     };
+    /// The same, with a cdf that starts at zero.
     pub const ABOVE_ZERO: Distribution =
         Distribution { edges: |_| [Real::ZERO, Real::INFINITY], ..Self::ON_THE_LINE };
+    /// The same, with mass at zero.
     pub const ON_COUNTS: Distribution =
         Distribution { edges: |_| [Real::new(-1.0), Real::INFINITY], ..Self::ON_THE_LINE };
 }
@@ -100,8 +99,6 @@ pub const fn variate(domain: Domain) -> Argument {
 pub const fn positive(name: &'static str) -> Argument {
     Argument::new(name, Domain::POSITIVE_FINITE)
 }
-
-pub const AT_LEAST_ONE: Domain = Domain::new(1.0, f64::INFINITY, "at least 1");
 
 pub const LOCATION: Argument = Argument::new("the location", Domain::FINITE).implied();
 /// For a density that holds the logarithm of its scale.

@@ -7,7 +7,7 @@ use crate::graph::{FaultKind, Sum, trip};
 use crate::library::Call;
 use crate::library::distributions::terms::Terms;
 pub use crate::library::distributions::terms::{ALL, Arguments, CONSTANT};
-pub use crate::math::LOG_ROOT_TWO_PI;
+pub use crate::math::{LOG_PI, LOG_ROOT_TWO_PI};
 use crate::value::{Real, Scalar, Value};
 
 /// The variate.
@@ -16,8 +16,6 @@ pub const Y: Arguments = 1;
 pub const A: Arguments = 2;
 pub const B: Arguments = 4;
 pub const C: Arguments = 8;
-
-pub const LOG_PI: f64 = 1.1447298858494002;
 
 pub struct Density {
     terms: Terms,

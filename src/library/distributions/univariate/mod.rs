@@ -8,7 +8,6 @@ mod bounded;
 mod counts;
 mod declaration;
 mod density;
-mod draws;
 mod positive;
 mod regressions;
 mod tails;

@@ -6,8 +6,8 @@ use super::declaration::{
     Argument, Distribution, FREEDOM, LOCATION, RATE, SCALE, SHAPE, WIDE_SCALE, variate,
 };
 use super::density::{A, ALL, B, LOG_ROOT_TWO_PI, Y};
-use super::draws;
 use super::tails::Tail;
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 
 /// A variate whose density accepts this domain. Its cdf accepts whatever is not negative.

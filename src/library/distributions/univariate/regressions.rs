@@ -96,6 +96,7 @@ fn log_density(call: &Call, of: &Distribution, first: usize) -> Result<Value> {
     let mut arguments: SmallVec<[Value; 3]> = before.into();
     arguments.push(predictor(linear)?);
     arguments.extend(after.iter().cloned());
+    // The bits of `x`, `α` and `β` become the predictor's one, and the later bits move down.
     let parameters = call.parameters & ((1 << first) - 1)
         | u64::from(call.parameters >> first & 0b111 != 0) << first
         | call.parameters >> (first + 3) << (first + 1);

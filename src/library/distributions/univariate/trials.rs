@@ -3,12 +3,12 @@
 use rand::RngExt;
 
 use super::declaration::{
-    AT_LEAST_ONE, Argument, Distribution, FIRST_SHAPE, Point, Purpose, SECOND_SHAPE, variate,
+    Argument, Distribution, FIRST_SHAPE, Point, Purpose, SECOND_SHAPE, variate,
 };
 use super::density::{A, ALL, B, C, Y};
-use super::draws;
 use super::tails::Tail;
 use crate::graph::{Result, require_within};
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 use crate::library::scalar::combinatorial::log_binomial;
 use crate::math;
@@ -114,9 +114,11 @@ pub const BETA_BINOMIAL: Distribution = Distribution {
 pub const HYPERGEOMETRIC: Distribution = Distribution {
     arguments: &[
         INTEGER,
-        TRIALS.in_draw(AT_LEAST_ONE),
-        Argument::new("the number of successes in all", Domain::NON_NEGATIVE).in_draw(AT_LEAST_ONE),
-        Argument::new("the number of failures in all", Domain::NON_NEGATIVE).in_draw(AT_LEAST_ONE),
+        TRIALS.in_draw(Domain::AT_LEAST_ONE),
+        Argument::new("the number of successes in all", Domain::NON_NEGATIVE)
+            .in_draw(Domain::AT_LEAST_ONE),
+        Argument::new("the number of failures in all", Domain::NON_NEGATIVE)
+            .in_draw(Domain::AT_LEAST_ONE),
     ],
     relation: Some(|purpose, [y, n, a, b]| {
         require_between(TRIALS.name, n, Real::ZERO, a + b)?;

@@ -3,11 +3,12 @@
 use std::f64::consts::LN_2;
 
 use super::declaration::{
-    Argument, Distribution, FREEDOM, LOCATION, RATE, Rng, SCALE, WIDE_SCALE, positive, variate,
+    Argument, Distribution, FREEDOM, LOCATION, RATE, SCALE, WIDE_SCALE, positive, variate,
 };
 use super::density::{A, ALL, B, C, CONSTANT, Density, LOG_PI, LOG_ROOT_TWO_PI, Y};
-use super::draws;
 use super::tails::Tail;
+use crate::library::Rng;
+use crate::library::distributions::draws;
 use crate::library::domain::Domain;
 use crate::ops::special;
 use crate::value::Real;

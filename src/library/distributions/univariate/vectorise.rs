@@ -5,7 +5,7 @@ use super::density::{ALL, Density};
 use super::tails::Tail;
 use crate::graph::{Fault, Result, Sum};
 use crate::library::Call;
-use crate::value::{Real, Scalar, Type, Value};
+use crate::value::{Real, Scalar, Value};
 
 /// The arguments of a call, whose sizes and domains have been checked.
 struct Columns<'a> {
@@ -117,10 +117,7 @@ fn between_edges(
 
 pub fn draw(call: &mut Call, of: &Distribution) -> Result<Value> {
     let columns = Columns::checked(call, of, Purpose::Draw)?;
-    let (is_array, scalar) = match *call.result {
-        Type::Numeric { depth, scalar, .. } => (depth > 0, scalar),
-        Type::Tuple { .. } => (false, Scalar::Real),
-    };
+    let (is_array, scalar) = (call.result.depth() > 0, call.result_scalar());
     let rng = call.rng()?;
     let mut next = |[_, a, b, c]: Point| -> Result<Real> {
         (of.draw)(rng, [a.pin()?, b.pin()?, c.pin()?]).map(Real::new)

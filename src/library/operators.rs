@@ -3,7 +3,7 @@
 use super::elementwise::{map, zip};
 use super::{Call, Row};
 use crate::graph::{Fault, FaultKind, Result, trip};
-use crate::value::{Real, Scalar, Type, Value};
+use crate::value::{Real, Scalar, Type, UNSET_INT, Value};
 
 /// An operator on one or two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,11 +140,11 @@ fn overflow(n: f64) -> Fault {
 /// An operand at the bottom of the range has most likely come from an `int` that was never set.
 #[cold]
 fn explained(fault: Fault, a: Real, b: Real) -> Fault {
-    let is_near_unset = |n: Real| n.known().is_some_and(|n| n < f64::from(i32::MIN + (1 << 20)));
+    let is_near_unset = |n: Real| n.known().is_some_and(|n| n < UNSET_INT + f64::from(1 << 20));
     if !is_near_unset(a) && !is_near_unset(b) {
         return fault;
     }
-    Fault::fatal(format!("{fault}; was an int used before it was set? It then holds {}", i32::MIN))
+    Fault::fatal(format!("{fault}; was an int used before it was set? It then holds {UNSET_INT}"))
 }
 
 /// Rounds towards zero, as in C++.

@@ -4,24 +4,26 @@
 //! further arguments), then other numbers that need no derivative. Small data are such inputs too,
 //! so that one tape serves every subject of a loop and every draw of generated quantities.
 
+mod instance;
+
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+pub use instance::Instance;
+
 use super::for_each_leaf;
-use crate::graph::{self, Fault, FaultKind, Flag, NodeId, Result, Results};
-use crate::math::solvers::{Failure, Jacobian, Linearisation, Outcome, System};
-use crate::plan::{Compiled, Runner};
+use crate::graph::{self, Fault, Flag, NodeId, Result, Results};
+use crate::plan::Compiled;
 use crate::value::{Callback, Real, Scalar, Value, element_count};
 
 /// The known numbers of a larger argument become constants of the tape.
 const LARGEST_LIFTED: usize = 64;
-/// How many numbers the keys of a thread's remembered functions may hold, and how many keys.
-const MOST_REMEMBERED: (usize, usize) = (1 << 22, 256);
-/// A search through a table of times needs a tape for each interval.
-const MOST_VARIANTS: usize = 512;
+/// How many functions a thread remembers, and how many numbers their keys may hold in all.
+const MOST_REMEMBERED: usize = 256;
+const MOST_KEY_WORDS: usize = 1 << 22;
 
 thread_local! {
     static REMEMBERED: RefCell<FxHashMap<Vec<u64>, Arc<Function>>> = RefCell::default();
@@ -55,6 +57,7 @@ pub struct Function {
     planned: OnceLock<Result<Planned>>,
 }
 
+/// A call of the user's function, with holes for the tape's inputs.
 struct Template {
     callback: Arc<dyn Callback>,
     /// Node `k` stands for input `k`.
@@ -147,7 +150,7 @@ fn remembered(template: Template) -> Arc<Function> {
             return function.clone();
         }
         let held = functions.keys().map(Vec::len).sum::<usize>();
-        if held > MOST_REMEMBERED.0 || functions.len() >= MOST_REMEMBERED.1 {
+        if held > MOST_KEY_WORDS || functions.len() >= MOST_REMEMBERED {
             functions.clear();
         }
         let function =
@@ -245,92 +248,5 @@ impl Function {
             return self.planned.get_or_init(|| planned).clone();
         }
         self.planned.wait().clone()
-    }
-}
-
-/// One chain's way of running a [`Function`].
-pub struct Instance {
-    function: Arc<Function>,
-    point: Vec<f64>,
-    running: Option<(Planned, Runner)>,
-    outputs: Vec<f64>,
-    /// Why the latest evaluation failed, unless it was a rejection that the tape found.
-    fault: Option<Fault>,
-}
-
-impl Instance {
-    pub fn new(function: &Arc<Function>) -> Instance {
-        Instance {
-            function: function.clone(),
-            point: vec![0.0; function.template.inputs],
-            running: None,
-            outputs: Vec::new(),
-            fault: None,
-        }
-    }
-
-    /// Sets the [`Closure::inputs`] for a solve.
-    pub fn bind(&mut self, inputs: &[f64]) {
-        self.point[self.function.template.variables..].copy_from_slice(inputs);
-        self.fault = None;
-    }
-
-    pub fn fault(&self) -> Option<&Fault> {
-        self.fault.as_ref()
-    }
-
-    /// The function's own words for its latest failure.
-    pub fn explain(&mut self) -> Fault {
-        let (template, fault) = (&self.function.template, self.fault.take());
-        let point: Vec<Real> = self.point.iter().map(|&x| Real::new(x)).collect();
-        let rerun = || graph::suspended(|| template.trace(&point, |_, _, _| {})).err();
-        fault.filter(|fault| fault.kind() != FaultKind::Reject).or_else(rerun).unwrap_or_else(
-            || {
-                let name = template.callback.name();
-                Fault::reject(format!("`{name}` rejects a point that the solver tried"))
-            },
-        )
-    }
-
-    #[cold]
-    fn start(&mut self) -> Outcome {
-        let planned = self.function.planned(&self.point).map_err(|fault| self.fail(fault))?;
-        self.outputs = vec![0.0; self.function.template.values + planned.pattern.len()];
-        let runner = Runner::new(&planned.compiled).keeping(MOST_VARIANTS);
-        self.running = Some((planned, runner));
-        Ok(())
-    }
-
-    pub fn fail(&mut self, fault: Fault) -> Failure {
-        self.fault = Some(fault);
-        Failure::System
-    }
-}
-
-impl System for Instance {
-    #[inline(always)]
-    fn variables(&mut self) -> &mut [f64] {
-        &mut self.point
-    }
-
-    #[inline(always)]
-    fn evaluate(&mut self) -> Outcome<Linearisation<'_>> {
-        if self.running.is_none() {
-            self.start()?;
-        }
-        let (planned, runner) = self.running.as_mut().ok_or(Failure::System)?;
-        let outcome = runner.evaluate(&self.point, &mut self.outputs);
-        if !matches!(outcome, Ok(true)) {
-            self.fault = outcome.err();
-            return Err(Failure::System);
-        }
-        let (values, partials) = self.outputs.split_at(self.function.template.values);
-        let patterns = planned.pattern.split_at(planned.in_variables);
-        let partials = partials.split_at(planned.in_variables);
-        Ok(Linearisation {
-            values,
-            in_variables: Jacobian { pattern: patterns.0, partials: partials.0 },
-            in_parameters: Jacobian { pattern: patterns.1, partials: partials.1 },
-        })
     }
 }
