@@ -1,16 +1,15 @@
-//! Calls of the library's functions and of the user's, and the user's as callbacks.
+//! Calls of the library's functions and of the user's.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
 use super::branch::{Jumps, restart};
 use super::expression::plain_scalar;
-use super::{Evaluator, Frame, Settings, vacant};
+use super::{Evaluator, Frame, vacant};
 use crate::graph::{self, Fault, Result, Site, Sum};
-use crate::ir::{Call, Callee, Expression, ExpressionKind, Level, Program};
+use crate::ir::{Call, Callee, Expression, ExpressionKind, Level};
 use crate::library::{self, Row};
 use crate::syntax::Span;
-use crate::value::{Callback, Real, Scalar, Type, Value, claim_elements};
+use crate::value::{Real, Scalar, Type, Value, claim_elements};
 
 /// The stack of any thread that compiles or evaluates a program. The limits on recursion and
 /// nesting assume it. Only the pages in use take memory.
@@ -185,7 +184,7 @@ impl Evaluator<'_> {
 
     /// Runs a function whose arguments are in place. A `void` one gives a value of no meaning.
     #[inline(never)]
-    fn user_function(&mut self, index: usize, mut frame: Frame) -> Result<Value> {
+    pub(super) fn user_function(&mut self, index: usize, mut frame: Frame) -> Result<Value> {
         let function = &self.program.functions[index];
         let (entry, nesting) = (self.active, NESTING.get());
         let address = std::ptr::from_ref(&frame).addr();
@@ -219,54 +218,9 @@ impl Evaluator<'_> {
         outcome?;
         result.or(function.result.is_none().then(vacant)).ok_or_else(|| self.every_path_failed())
     }
-
-    #[inline(never)]
-    fn callback(&self, index: usize, unnormalised: bool, invocation: &Invocation) -> Value {
-        // Only `reduce_sum(f, x, grainsize, ...)` takes a density, and calls `f(x, start, end, ...)`.
-        let parameters = invocation.parameters;
-        let drops_constants = unnormalised && self.frame.drops_constants;
-        let mask = if drops_constants { parameters & !0b111 | parameters >> 1 & 1 } else { !0 };
-        Value::Function(Arc::new(UserCallback {
-            program: self.program.clone(),
-            index,
-            settings: self.settings,
-            mask: Level(mask) | Level::PARAMETER,
-            drops_constants,
-        }))
-    }
 }
 
 #[cold]
 fn too_deep(name: &str, depth: usize) -> Fault {
     Fault::fatal(format!("`{name}` is called {depth} calls deep; does the recursion ever end?"))
-}
-
-struct UserCallback {
-    program: Arc<Program>,
-    index: usize,
-    settings: Settings,
-    mask: Level,
-    drops_constants: bool,
-}
-
-impl Callback for UserCallback {
-    fn name(&self) -> &str {
-        &self.program.functions[self.index].name
-    }
-
-    fn identity(&self) -> [usize; 3] {
-        [Arc::as_ptr(&self.program).addr(), self.index, self.settings.density.into()]
-    }
-
-    fn call(&self, arguments: Vec<Value>) -> Result<Value> {
-        let variables = &self.program.functions[self.index].frame;
-        let pairs = arguments.into_iter().zip(variables);
-        let stack = pairs.map(|(value, variable)| value.promoted(&variable.type_)).collect();
-        let site = graph::site();
-        let frame = Frame { base: 0, mask: self.mask, drops_constants: self.drops_constants, site };
-        let mut evaluator = Evaluator::with_stack(&self.program, stack, self.settings);
-        let result = evaluator.user_function(self.index, frame);
-        graph::set_site(site);
-        result
-    }
 }

@@ -1,7 +1,7 @@
 //! Declared constraints: parameters from their free values and back, and checks of other variables.
 
-use super::Evaluator;
-use super::shape::{Shape, array_of_tuples, each_tuple};
+use super::order::{array_of_tuples, each_tuple};
+use super::{Evaluator, Shape};
 use crate::graph::{self, Fault, Result};
 use crate::ir::{self, Declaration, Element, Expression, SizedType};
 use crate::library::constraints::{Constraint, Kind, Name, Rounding, Structure};
@@ -87,7 +87,7 @@ impl Evaluator<'_> {
             let numbers = Real::all_known(&numbers).unwrap_or_default();
             match numbers.iter().position(|x| !x.is_finite()) {
                 None => free.extend_from_slice(numbers),
-                Some(position) => return Err(unreachable(name, &constraint, value, position)),
+                Some(position) => return Err(no_free_value(name, &constraint, value, position)),
             }
             Ok(())
         })?;
@@ -164,7 +164,7 @@ fn mismatch() -> Fault {
 }
 
 /// The fault for a value whose free number at `position` is not finite.
-fn unreachable(name: &str, constraint: &Constraint, value: &Value, position: usize) -> Fault {
+fn no_free_value(name: &str, constraint: &Constraint, value: &Value, position: usize) -> Fault {
     let edge = "on the edge of its constraint, which no finite unconstrained value reaches";
     if let Kind::Structured(_) = constraint.kind {
         return Fault::reject(format!("{name} is {edge}"));

@@ -7,22 +7,23 @@
 mod assign;
 mod branch;
 mod call;
+mod callback;
 mod constrain;
 mod density;
 mod expression;
+mod order;
 mod shape;
 mod statement;
 
 use std::sync::Arc;
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-
 pub use call::STACK_SIZE;
-pub use shape::{Shape, filled, first_fastest, flatten};
+pub use order::{first_fastest, flatten};
+pub use shape::{Shape, filled};
 
 use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Expression, Level, Program, Slot, Statement};
-use crate::library::Row;
+use crate::library::{Rng, Row};
 use crate::value::{Real, Type, Value};
 use branch::Jumps;
 
@@ -59,7 +60,7 @@ pub type Drawer<'a> = &'a mut dyn FnMut(&'static Row, &[Value], &Type) -> Result
 pub struct Evaluator<'a> {
     program: &'a Arc<Program>,
     settings: Settings,
-    rng: Option<&'a mut Xoshiro256PlusPlus>,
+    rng: Option<&'a mut Rng>,
     drawer: Option<Drawer<'a>>,
     /// The slots of every frame, then the arguments of calls that are being made.
     stack: Vec<Value>,
@@ -115,7 +116,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Allows random draws. All values must be known.
-    pub fn with_rng(mut self, rng: &'a mut Xoshiro256PlusPlus) -> Evaluator<'a> {
+    pub fn with_rng(mut self, rng: &'a mut Rng) -> Evaluator<'a> {
         self.rng = Some(rng);
         self
     }
