@@ -1,28 +1,11 @@
 //! A point in; the Hessian there out, by central differences of the gradient.
 
-use super::{Fatal, LogDensity, require_room};
-use crate::math::dense::{Cholesky, packed_columns, packed_len};
-
-/// The most coordinates for a method that keeps a full matrix, which then takes 3.2 GB.
-pub const MOST_DENSE: usize = 20_000;
+use super::{Fatal, LogDensity, check_dense};
+use crate::math::dense::{Cholesky, packed_columns, packed_len, packed_start};
 
 /// A difference may span this many standard deviations, and is redone at a tenth of it otherwise.
 const WIDEST_SPAN: f64 = 0.01;
 const MOST_TRIES: usize = 8;
-
-/// Refuses a dimension beyond [`MOST_DENSE`], or beyond what there is memory for.
-pub fn check_dense(method: &str, dimension: usize) -> Result<(), Fatal> {
-    if dimension <= MOST_DENSE {
-        // A matrix, its factor and its next value.
-        return require_room(3 * size_of::<f64>() * dimension * dimension, || {
-            format!("the {dimension} by {dimension} matrices of {method}")
-        });
-    }
-    Err(Fatal(format!(
-        "{method} keeps a full matrix, and so takes at most {MOST_DENSE} unconstrained parameters; \
-         the model has {dimension}"
-    )))
-}
 
 pub struct Hessian {
     dimension: usize,
@@ -72,7 +55,7 @@ impl Hessian {
     }
 
     fn place(&self, i: usize, j: usize) -> usize {
-        packed_len(self.dimension) - packed_len(self.dimension - i.min(j)) + i.abs_diff(j)
+        packed_start(self.dimension, i.min(j)) + i.abs_diff(j)
     }
 
     pub fn entry(&self, i: usize, j: usize) -> f64 {

@@ -9,13 +9,15 @@ pub mod optimize;
 pub mod pareto;
 pub mod pathfinder;
 mod random;
+mod room;
 pub mod variational;
 
 pub use density::{Fatal, LogDensity};
-pub use hessian::{Hessian, check_dense};
+pub use hessian::Hessian;
 pub use hmc::{
     Adaptation, Chain, Engine, HmcSettings, InverseMetric, MetricKind, State, Transition,
 };
 pub use laplace::Laplace;
-pub use normal::{Normal, require_room, room_for};
+pub use normal::Normal;
 pub use random::{Purpose, Rng, stream};
+pub use room::{check_dense, require_room, room_for};

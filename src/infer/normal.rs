@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::{Fatal, Rng};
+use super::Rng;
 use crate::math::dense::dot;
 
 /// A normal distribution, as an affine map of the standard one.
@@ -26,18 +26,4 @@ pub(super) fn fill_standard(rng: &mut Rng, standard: &mut [f64]) {
 /// The standard normal's log density, less its constant.
 pub(super) fn log_kernel(standard: &[f64]) -> f64 {
     -0.5 * dot(standard, standard)
-}
-
-/// An empty list with room for `count` items, or an error if the memory cannot be had.
-pub fn room_for<T>(count: usize, items: &str) -> Result<Vec<T>, Fatal> {
-    require_room(count.saturating_mul(size_of::<T>()), || format!("{count} {items}"))?;
-    Ok(Vec::with_capacity(count))
-}
-
-/// An error that says what the bytes are for, unless they can be had.
-pub fn require_room(bytes: usize, purpose: impl FnOnce() -> String) -> Result<(), Fatal> {
-    if crate::memory::has_room(bytes) {
-        return Ok(());
-    }
-    Err(Fatal(format!("there is no memory for {}", purpose())))
 }

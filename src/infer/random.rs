@@ -6,7 +6,7 @@ use rand::SeedableRng;
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// What a stream is for. Each use has its own, so that adding a generated quantity, for example,
-/// leaves the parameter draws as they were.
+/// leaves the parameter draws as they were. The numbers go into the seed, so they must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// Draws in `transformed data`, which all chains share: the chain id is ignored.

@@ -1,9 +1,8 @@
 //! What each algorithm knows of the Hessian, by which it turns a gradient into a direction.
 
 use super::{Algorithm, History};
-use crate::infer::hessian::{Hessian, check_dense};
-use crate::infer::{Fatal, LogDensity};
-use crate::math::dense::{Lower, add_scaled, dot};
+use crate::infer::{Fatal, Hessian, LogDensity, check_dense};
+use crate::math::dense::{Lower, add_scaled, dot, symmetric_times};
 
 pub enum Curvature {
     Limited(History),
@@ -67,7 +66,7 @@ impl Curvature {
         direction.copy_from_slice(gradient);
         match self {
             Self::Limited(history) => history.apply(direction),
-            Self::Dense(inverse) => multiply(inverse, gradient, direction),
+            Self::Dense(inverse) => symmetric_times(inverse, gradient, direction),
             Self::Measured(None) => {}
             Self::Measured(Some(factor)) => {
                 let factor = Lower::new(factor, gradient.len());
@@ -76,12 +75,6 @@ impl Curvature {
             }
         }
     }
-}
-
-/// The product with a symmetric matrix. An empty one leaves `product` as it is.
-fn multiply(matrix: &[f64], vector: &[f64], product: &mut [f64]) {
-    let columns = matrix.chunks_exact(vector.len());
-    product.iter_mut().zip(columns).for_each(|(product, column)| *product = dot(column, vector));
 }
 
 /// `H += s v' + v s'`, where `v = ((1 + y'Hy / s'y) s / 2 - Hy) / s'y`. It starts as `s'y / y'y`.
@@ -93,7 +86,7 @@ fn update_inverse(inverse: &mut Vec<f64>, step: &[f64], fall: &[f64], product: f
         inverse.iter_mut().step_by(n + 1).for_each(|diagonal| *diagonal = scale);
     }
     let mut v = vec![0.0; n];
-    multiply(inverse, fall, &mut v);
+    symmetric_times(inverse, fall, &mut v);
     let half = 0.5 * (1.0 + dot(fall, &v) / product);
     v.iter_mut().zip(step).for_each(|(v, s)| *v = (half * s - *v) / product);
     for (j, column) in inverse.chunks_exact_mut(n).enumerate() {

@@ -1,3 +1,5 @@
+//! The optimisers on densities whose modes are known.
+
 use super::*;
 
 struct Function<F>(usize, F);

@@ -11,8 +11,7 @@ use std::collections::VecDeque;
 
 pub use family::{Approximation, Family};
 
-use super::hessian::check_dense;
-use super::{Fatal, LogDensity, Rng};
+use super::{Fatal, LogDensity, Rng, check_dense};
 use crate::math::dense::add_scaled;
 use ascent::{Ascent, Estimator};
 

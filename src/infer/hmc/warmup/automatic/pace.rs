@@ -16,14 +16,18 @@ const LEAST_AIM: f64 = 0.2;
 /// and counts as part of one.
 const NEAR_MISS: f64 = 10.0;
 const NEAR_MISS_WEIGHT: f64 = 0.3;
+/// The gain falls as this power of the number of turns.
 const GAIN_DECAY: f64 = 0.8;
+/// The least that one iteration multiplies the step size by.
 const GREATEST_CUT: f64 = 0.3;
+/// See [`Pace::average`].
 const MOST_ABOVE_LATEST: f64 = 1.15;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pace {
     delta: f64,
     step_size: f64,
+    /// How often the correction has changed sign since the last restart.
     turns: f64,
     was_growing: bool,
     divergences_per_thousand: f64,
