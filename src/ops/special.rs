@@ -122,7 +122,7 @@ specials! {
         math::wiener(math::Passage::After, [t, a, w, v, sv, sw, st0], wanted != 0);
 }
 
-/// `(a1, …, ap, b1, …, bq, z)`: `pFq`, if that is no more than [`MOST_OPERANDS`](super::MOST_OPERANDS).
+/// `(a1, …, ap, b1, …, bq, z)`: `pFq`, if a primitive can take so many operands.
 pub fn hypergeometric_pfq(p: usize, q: usize) -> Option<&'static Special> {
     macro_rules! table {
         ($($p:literal: $($q:literal)+;)*) => {
