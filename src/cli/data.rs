@@ -125,18 +125,21 @@ impl Data {
         static SAID: Once = Once::new();
         let names = model::data_names(program);
         let sources = self.read(&names)?;
-        let is_used = |name: &String| names.contains(&model::column_variable(name));
+        let is_used = |read: &DataSource| {
+            let fills = |given: &str, name| {
+                given == name || read.rows.is_some() && model::may_fill(given, name)
+            };
+            read.bindings.keys().any(|given| names.iter().any(|&name| fills(given, name)))
+        };
         let unused: Vec<String> = (self.sources.iter().zip(&sources))
             .filter(|(given, read)| read.rows.is_some() || matches!(given, Source::Value(..)))
-            .filter(|(_, read)| !read.bindings.keys().any(is_used))
+            .filter(|(_, read)| !is_used(read))
             .map(|(_, read)| format!("{} has none of the program's data variables", read.name))
             .collect();
         let gathered = model::gather(program, sources)?;
         SAID.call_once(|| {
             unused.iter().for_each(|warning| console::warning(warning));
-            for (name, size) in &gathered.inferred {
-                console::note(&format!("note: {name} = {size}, from {}", gathered.origins[name]));
-            }
+            gathered.notes().iter().for_each(|note| console::note(&format!("note: {note}")));
         });
         Ok(gathered)
     }

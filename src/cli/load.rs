@@ -6,9 +6,10 @@ use super::data::Data;
 use super::{Result, console};
 use crate::check::{self, Compiled};
 use crate::io;
-use crate::model::{self, Model};
+use crate::ir::{self, Declaration};
+use crate::model::{self, Gathered, Model};
 use crate::syntax::Sources;
-use crate::value::Datum;
+use crate::value::{Datum, Type};
 
 /// A Stan program and where to find what it includes.
 #[derive(clap::Args)]
@@ -98,15 +99,26 @@ impl Build {
         inputs.extend(data.files().map(Path::to_path_buf));
         let gathered = data.gather(&program)?;
         let options = model::Options { seed, optimise: !self.no_optimise };
-        let model = Model::from_gathered(program, gathered, options).map_err(|error| match data
-            .sources
-            .is_empty()
-        {
-            true => in_file("no data file was given".as_ref(), &error),
-            false => error.to_string(),
+        let hint = missing_number(&program, &gathered);
+        let model = Model::from_gathered(program, gathered, options).map_err(|error| {
+            if data.sources.is_empty() {
+                in_file("no data file was given".as_ref(), &error)
+            } else {
+                error.to_string() + &hint.unwrap_or_default()
+            }
         })?;
         Ok(Loaded { model, data: data.clone(), inputs, outputs: io::Outputs::default() })
     }
+}
+
+/// How to give a number that is missing, if tables have given others.
+fn missing_number(program: &ir::Program, data: &Gathered) -> Option<String> {
+    let is_missing = |declaration: &&Declaration| {
+        matches!(declaration.type_, Type::INT | Type::REAL)
+            && !data.bindings.contains_key(&declaration.name)
+    };
+    let name = &program.data.iter().find(is_missing).filter(|_| !data.inferred.is_empty())?.name;
+    Some(format!("\nhint: no table implies `{name}`; add --data {name}=VALUE"))
 }
 
 impl Loaded {

@@ -25,7 +25,7 @@ use std::sync::{Arc, OnceLock};
 pub use cost::{Costs, Line};
 pub use density::{Density, Terms};
 pub use error::Error;
-pub use gather::{DataSource, Gathered, column_variable, data_names, gather};
+pub use gather::{DataSource, Gathered, data_names, gather, may_fill};
 pub use names::Column;
 pub use output::Writer;
 pub use parallel::in_parallel;

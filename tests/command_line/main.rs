@@ -14,6 +14,7 @@ mod resume;
 mod run;
 mod stand_in;
 mod summary;
+mod tables;
 mod verdicts;
 
 use std::fs;

@@ -85,6 +85,14 @@ impl Column {
         }
     }
 
+    /// Whether the last number is the sum or the mean of the others, perhaps rounded.
+    pub fn ends_in_total(&self) -> bool {
+        let [others @ .., last] = &self.values[..] else { return false };
+        let sum: f64 = others.iter().sum();
+        let is_near = |total: f64| (total - last).abs() <= 0.01 * total.abs().max(1.0);
+        others.len() > 1 && (is_near(sum) || is_near(sum / others.len() as f64))
+    }
+
     pub fn has_decimal_point(&self) -> bool {
         matches!(self.points, Points::Decimal)
     }

@@ -13,10 +13,12 @@ use csv::ByteRecord;
 use super::data::START;
 use super::{excerpt, reason};
 use crate::memory;
-use crate::model::{DataSource, column_variable};
+use crate::model::{DataSource, may_fill};
 use crate::value::{Bindings, Datum};
 use column::{Column, Place, is_blank, is_number, text};
 use layout::Layout;
+
+const TOTALS: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
 
 /// Reads the columns that fill `variables`. `start` is the file's first [`START`] bytes.
 pub(super) fn read(
@@ -25,7 +27,7 @@ pub(super) fn read(
     name: &str,
     variables: &[&str],
 ) -> Result<DataSource, String> {
-    let is_wanted = |column: &str| variables.contains(&column_variable(column));
+    let is_wanted = |column: &str| variables.iter().any(|variable| may_fill(column, variable));
     // Windows has one CR for each LF, or two when a line end has been converted twice.
     let count = |end| start.iter().take(START / 16).filter(|&&byte| byte == end).count();
     let ends_in_cr = count(b'\r') > 2 * count(b'\n');
@@ -107,10 +109,12 @@ impl<R: Read> Table<'_, R> {
         let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         // The first blank row counts only if a full one follows.
         let (mut rows, mut width, mut blank) = (0, None, None);
+        let (mut last, mut last_line) = (ByteRecord::new(), 0);
         loop {
             let (before, next_line) = (self.reader.position().clone(), self.line + 1);
             if !self.advance()? {
-                return Ok(rows);
+                self.line = last_line;
+                return self.check_total(&last).map(|()| rows);
             }
             if names.len() == 1 && self.line > next_line {
                 blank.get_or_insert(next_line);
@@ -137,6 +141,8 @@ impl<R: Read> Table<'_, R> {
             for column in &mut self.columns {
                 column.push(&self.record[column.index], place);
             }
+            std::mem::swap(&mut last, &mut self.record);
+            last_line = self.line;
         }
     }
 
@@ -163,6 +169,21 @@ impl<R: Read> Table<'_, R> {
         };
         let noun = if cells == 1 { "cell" } else { "cells" };
         self.fault(&format!("this row has {cells} {noun}, but {other} {expected}{cause}"))
+    }
+
+    /// A spreadsheet's last row may sum up the others, with its label in a column that is not used.
+    fn check_total(&self, last: &ByteRecord) -> Result<(), String> {
+        let is_label = |cell: &String| {
+            let is_any = |word: &str| TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word));
+            cell.split([' ', ':']).any(is_any)
+        };
+        match last.iter().map(text).find(is_label) {
+            Some(label) if !self.columns.is_empty() && self.columns.iter().all(Column::ends_in_total) => self.fault(&format!(
+                "this row, `{}`, sums up the others, but would be read as an observation; remove it",
+                excerpt(&label)
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// A quote that is never closed would hide the rows after `line` in one cell.
