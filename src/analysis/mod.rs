@@ -1,11 +1,13 @@
-//! Draws in; summaries, convergence diagnostics, a table and warnings out.
+//! Draws in; summaries, convergence diagnostics, warnings, cross-validation and the report out.
 //!
 //! The diagnostics are the rank-normalised split R-hat and the bulk and tail effective sample
 //! sizes of Vehtari and others (2021), as R's `posterior` package defines them.
 
 mod convergence;
+mod loo;
 mod names;
 mod overview;
+mod posterior;
 mod summary;
 mod table;
 #[cfg(test)]
@@ -14,9 +16,11 @@ mod transitions;
 mod warnings;
 
 pub use convergence::autocorrelations;
+pub use loo::{Band, Comparison, Estimate, LOG_LIKELIHOOD, Loo, Observation, Ranked, compare, loo};
 pub use names::{bracketed, is_internal, select, selects};
 pub use overview::{Overview, Row};
+pub use posterior::{Origin, Posterior};
 pub use summary::{Summary, summarise};
-pub use table::{Rows, align, brief, diagnostic};
+pub use table::{Rows, align, brief, counted, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};
 pub use warnings::too_few;

@@ -3,14 +3,8 @@
 //! A column is sorted once. That order gives its quantiles, its ranks and, by merging outwards
 //! from the median, the ranks of its folded draws.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
-
 use super::convergence::{Estimator, mean_and_variance};
-
-/// Columns are gathered this many at a time, so that each cache line of a row is read once.
-const BLOCK: usize = 8;
+use super::posterior::each_column;
 
 /// The statistics of one column over all chains.
 ///
@@ -41,40 +35,12 @@ pub fn summarise(
     threads: usize,
 ) -> Vec<Summary> {
     let draws = chains.iter().map(|chain| chain.len() / width.max(1)).min().unwrap_or_default();
-    let total = chains.len() * draws;
     let scores = normal_scores(chains.len() * (draws / 2) * 2);
-    let (next_block, finished) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(width)));
-    let work = || {
+    let rows = chains.iter().flat_map(|chain| chain.chunks_exact(width.max(1)).take(draws));
+    each_column(&rows.collect::<Vec<_>>(), &(0..width).collect::<Vec<_>>(), threads, || {
         let mut workspace = Workspace::new(chains.len(), draws, &scores);
-        let mut columns = vec![0.0; BLOCK.min(width) * total];
-        loop {
-            let start = next_block.fetch_add(BLOCK, Ordering::Relaxed);
-            if start >= width {
-                break;
-            }
-            let block = start..width.min(start + BLOCK);
-            let rows = chains.iter().flat_map(|chain| chain.chunks_exact(width).take(draws));
-            for (draw, row) in rows.enumerate() {
-                for (offset, &value) in row[block.clone()].iter().enumerate() {
-                    columns[offset * total + draw] = value;
-                }
-            }
-            for column in block {
-                let values = &columns[(column - start) * total..][..total];
-                let summary = workspace.summarise(values, probabilities);
-                finished.lock().unwrap_or_else(PoisonError::into_inner).push((column, summary));
-            }
-        }
-    };
-    thread::scope(|scope| {
-        // If a thread cannot be had, the others take its share.
-        let extra = 1..threads.min(width.div_ceil(BLOCK));
-        extra.for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-        work();
-    });
-    let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
-    finished.sort_unstable_by_key(|&(column, _)| column);
-    finished.into_iter().map(|(_, summary)| summary).collect()
+        move |values: &[f64]| workspace.summarise(values, probabilities)
+    })
 }
 
 /// `Phi^-1((r - 3/8) / (S + 1/4))` for the ranks `r = 1, 1.5, 2, ..., S`. Ties give the halves.

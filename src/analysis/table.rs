@@ -97,6 +97,11 @@ pub fn diagnostic(value: f64, decimals: usize) -> String {
     if value.is_nan() { "-".into() } else { format!("{value:.decimals$}") }
 }
 
+/// As in `1 chain` and `2 chains`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The first column flush left, and the others flush right.
 pub fn align(lines: &[Vec<String>]) -> String {
     let width = |index: usize| lines.iter().map(|line| line[index].len()).max().unwrap_or_default();

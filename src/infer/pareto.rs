@@ -3,10 +3,12 @@
 //! Log importance ratios go in. The largest are replaced by the quantiles of a generalised Pareto
 //! distribution fitted to them, whose shape says how far the weights can be trusted.
 
+use fearless_simd::Level;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::Rng;
+use crate::math::{Lanes, Wide, log1p, with_simd};
 
 /// Above this shape, estimates from the weights are unreliable however many draws there are.
 pub const LARGEST_RELIABLE_SHAPE: f64 = 0.7;
@@ -61,7 +63,9 @@ pub fn smooth(log_ratios: &mut [f64], relative_efficiency: f64) -> f64 {
 fn fit(sample: &[f64]) -> (f64, f64) {
     let size = sample.len() as f64;
     let (quartile, largest) = (sample[(size / 4.0 + 0.5) as usize - 1], sample[sample.len() - 1]);
-    let shape_at = |theta: f64| sample.iter().map(|x| (-theta * x).ln_1p()).sum::<f64>() / size;
+    let shape_at = |theta: f64| {
+        with_simd!(Level::new(), simd => sum_log1p(Wide::new(simd, 0.0), sample, -theta)) / size
+    };
     let points = 30 + size.sqrt() as usize;
     let grid: Vec<f64> = (0..points)
         .map(|j| 1.0 / largest + (1.0 - (points as f64 / (j as f64 + 0.5)).sqrt()) / 3.0 / quartile)
@@ -78,11 +82,41 @@ fn fit(sample: &[f64]) -> (f64, f64) {
 
 /// Weights that sum to one, from their logarithms.
 pub fn normalised(log_weights: &[f64]) -> Vec<f64> {
-    let largest = log_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    let mut weights: Vec<f64> = log_weights.iter().map(|log| (log - largest).exp()).collect();
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    let mut weights = log_weights.to_vec();
+    normalise(&mut weights);
     weights
+}
+
+/// The same in place. Returns the logarithm of what their sum was.
+pub fn normalise(logs: &mut [f64]) -> f64 {
+    let largest = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let total = with_simd!(Level::new(), simd => exponentiate(Wide::new(simd, 0.0), logs, largest));
+    logs.iter_mut().for_each(|weight| *weight /= total);
+    largest + total.ln()
+}
+
+/// Replaces each `x` by `exp(x - shift)`, and returns their sum.
+#[inline(always)]
+fn exponentiate<L: Lanes>(lanes: L, values: &mut [f64], shift: f64) -> f64 {
+    let (mut sums, mut blocks) = (lanes.splat(0.0), values.chunks_exact_mut(L::WIDTH));
+    for block in &mut blocks {
+        let powers = (lanes.load(block) - shift).exp();
+        powers.store(block);
+        sums = sums + powers;
+    }
+    let rest = blocks.into_remainder();
+    rest.iter_mut().for_each(|value| *value = (*value - shift).exp());
+    sums.total() + rest.iter().sum::<f64>()
+}
+
+/// The sum of `log(1 + factor x)`.
+#[inline(always)]
+fn sum_log1p<L: Lanes>(lanes: L, values: &[f64], factor: f64) -> f64 {
+    let (mut sums, mut blocks) = (lanes.splat(0.0), values.chunks_exact(L::WIDTH));
+    for block in &mut blocks {
+        sums = sums + log1p(lanes.load(block) * factor).0;
+    }
+    sums.total() + blocks.remainder().iter().map(|x| (factor * x).ln_1p()).sum::<f64>()
 }
 
 /// Appends `count` indices, each as often as its weight deserves, in random order.
