@@ -9,8 +9,17 @@ pub struct Row {
     pub summary: Summary,
 }
 
+/// The worst value of a diagnostic, and where it is.
+pub struct Extreme<'a> {
+    pub label: &'static str,
+    pub column: &'a str,
+    pub value: f64,
+    /// As many as are worth showing.
+    pub decimals: usize,
+}
+
 /// What tables and warnings about a fit are made from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overview {
     /// Those of each summary's quantiles.
     pub probabilities: Vec<f64>,
@@ -55,6 +64,20 @@ impl Overview {
         }
     }
 
+    /// Takes in more columns of the same draws, but the method's own only once. Returns the indices
+    /// of those taken.
+    pub fn extend(&mut self, mut more: Self) -> Vec<usize> {
+        let is_first = self.chains.is_empty();
+        let rows = std::mem::take(&mut more.rows).into_iter().enumerate();
+        let (taken, rows): (Vec<_>, Vec<_>) =
+            rows.filter(|(_, row)| is_first || !row.name.ends_with("__")).unzip();
+        if is_first {
+            *self = more;
+        }
+        self.rows.extend(rows);
+        taken
+    }
+
     /// `lp__` and the model's columns.
     pub fn posterior(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(|row| !is_internal(&row.name))
@@ -68,6 +91,20 @@ impl Overview {
     /// The probabilities times a hundred, less the error of that product.
     pub fn percentages(&self) -> impl Iterator<Item = f64> {
         self.probabilities.iter().map(|probability| (probability * 1e12).round() / 1e10)
+    }
+
+    /// One for each diagnostic that any column has.
+    pub fn extremes(&self) -> Vec<Extreme<'_>> {
+        let all = [
+            ("largest R-hat", self.worst(|summary| summary.r_hat), 3),
+            ("least bulk ESS", self.worst(|summary| -summary.ess_bulk), 0),
+            ("least tail ESS", self.worst(|summary| -summary.ess_tail), 0),
+            ("largest MCSE/sd", self.worst(|summary| summary.mcse_mean / summary.sd), 3),
+        ];
+        let found = all.into_iter().filter_map(|(label, worst, decimals)| {
+            worst.map(|(column, value)| Extreme { label, column, value: value.abs(), decimals })
+        });
+        found.collect()
     }
 
     /// The first row of the posterior with the greatest `measure` that is not NaN, and that measure.

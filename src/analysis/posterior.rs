@@ -64,6 +64,19 @@ impl Posterior<'_> {
         self.names.iter().position(|&own| own == name).map(|index| self.column(index))
     }
 
+    /// For each draw from an approximation, the log of the posterior's density over its own.
+    pub(super) fn log_ratios(&self) -> Option<Vec<f64>> {
+        if self.origin != Origin::Approximation {
+            return None;
+        }
+        let first = |names: &[&str]| names.iter().find_map(|name| self.named(name));
+        let target = first(&["log_p__", "lp__"])?;
+        let own = first(&["log_g__", "log_q__", "lp_approx__"])?;
+        let ratios: Vec<f64> = target.iter().zip(own).map(|(target, own)| target - own).collect();
+        let is_usable = ratios.iter().all(|&ratio| ratio < f64::INFINITY);
+        (is_usable && ratios.iter().any(|ratio| ratio.is_finite())).then_some(ratios)
+    }
+
     pub fn overview(&self, probabilities: &[f64], threads: usize) -> Overview {
         let Self { names, places, chains, origin } = *self;
         let overview = Overview::with_quantiles(names, places, chains, probabilities, threads);

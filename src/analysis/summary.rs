@@ -180,9 +180,14 @@ impl<'a> Workspace<'a> {
 }
 
 fn quantile(ordered: &[Entry], probability: f64) -> f64 {
+    quantile_of(ordered.len(), |index| ordered[index].value, probability)
+}
+
+/// That of `count` values, at least one, which `value` gives in rising order.
+pub(super) fn quantile_of(count: usize, value: impl Fn(usize) -> f64, probability: f64) -> f64 {
     // Counting from one rounds as R does, which decides whether a draw is below its own quantile.
-    let rank = 1.0 + probability.clamp(0.0, 1.0) * (ordered.len() - 1) as f64;
-    let [below, above] = [rank.floor(), rank.ceil()].map(|at| ordered[at as usize - 1].value);
+    let rank = 1.0 + probability.clamp(0.0, 1.0) * (count - 1) as f64;
+    let [below, above] = [rank.floor(), rank.ceil()].map(|at| value(at as usize - 1));
     if below == above { below } else { (1.0 - rank.fract()) * below + rank.fract() * above }
 }
 

@@ -26,13 +26,22 @@ impl Overview {
 
     pub fn table_of(&self, rows: Rows) -> String {
         let shown = self.pick(rows);
+        let (mut table, all) = (align(&self.cells(&shown)), self.posterior().count());
+        if matches!(rows, Rows::Brief) && shown.len() < all {
+            let _ = writeln!(table, "({} of {all} columns are shown)", shown.len());
+        }
+        table
+    }
+
+    /// A line of titles, and one for each of `rows`.
+    pub(super) fn cells(&self, rows: &[&Row]) -> Vec<Vec<String>> {
         let mut titles = vec![String::new(), "mean".into(), "sd".into()];
         titles.extend(self.percentages().map(|percentage| format!("{percentage}%")));
         if self.is_markov {
             titles.extend(["mcse", "ess_bulk", "ess_tail", "r_hat"].map(String::from));
         }
         let mut lines = vec![titles];
-        for Row { name, summary } in &shown {
+        for Row { name, summary } in rows {
             let estimates = [&[summary.mean, summary.sd], &summary.quantiles[..]].concat();
             let mut cells = vec![name.clone()];
             cells.extend(estimates.into_iter().map(|value| estimate(value, summary.sd)));
@@ -44,11 +53,7 @@ impl Overview {
             }
             lines.push(cells);
         }
-        let (mut table, all) = (align(&lines), self.posterior().count());
-        if matches!(rows, Rows::Brief) && shown.len() < all {
-            let _ = writeln!(table, "({} of {all} columns are shown)", shown.len());
-        }
-        table
+        lines
     }
 
     pub fn pick(&self, rows: Rows) -> Vec<&Row> {
@@ -67,15 +72,19 @@ impl Overview {
     }
 }
 
-/// The indices of the columns for a brief table: as many leading elements of each variable as fit,
-/// the same number for all.
+/// The indices of the columns for a brief table.
 pub fn brief(names: &[&str]) -> Vec<usize> {
+    leading(names, MOST_ROWS)
+}
+
+/// As many leading elements of each variable as fit in `most`, the same number for all.
+pub(super) fn leading(names: &[&str], most: usize) -> Vec<usize> {
     let all: Vec<usize> = (0..names.len()).collect();
     let variables: Vec<_> =
         all.chunk_by(|&left, &right| variable(names[left]) == variable(names[right])).collect();
     let rows = |each: usize| variables.iter().flat_map(move |rows| rows.iter().take(each));
-    let each = (1..=MOST_ROWS).rfind(|&each| rows(each).count() <= MOST_ROWS).unwrap_or(1);
-    rows(each).take(MOST_ROWS).copied().collect()
+    let each = (1..=most).rfind(|&each| rows(each).nth(most).is_none()).unwrap_or(1);
+    rows(each).take(most).copied().collect()
 }
 
 /// An estimate, to the decimal place of its standard deviation's second digit, and at least two.

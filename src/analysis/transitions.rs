@@ -46,6 +46,26 @@ impl Transitions {
         }
     }
 
+    /// The title, value and useful decimals of each column in a table of chains.
+    pub fn measures(&self, max_depth: Option<u32>) -> [(&'static str, f64, usize); 8] {
+        let count = |count: Option<usize>| count.map_or(f64::NAN, |count| count as f64);
+        let max_depth = max_depth.filter(|_| !self.depths.is_empty());
+        let step_decimals = match self.mean_step_size {
+            0.0 => 0.0,
+            step => (2.0 - step.log10().floor()).clamp(0.0, 12.0),
+        };
+        [
+            ("draws", self.count as f64, 0),
+            ("step_size", self.mean_step_size, step_decimals as usize),
+            ("acceptance", self.mean_acceptance, 2),
+            ("leapfrogs", self.mean_leapfrogs, 1),
+            ("deepest", self.depths.iter().copied().fold(f64::NAN, f64::max), 0),
+            ("at_max_depth", count(max_depth.map(|depth| self.capped(depth))), 0),
+            ("divergences", count(self.divergences), 0),
+            ("e_bfmi", self.e_bfmi, 2),
+        ]
+    }
+
     /// How many transitions reached `max_depth`.
     pub fn capped(&self, max_depth: u32) -> usize {
         self.depths.iter().filter(|&&depth| depth >= f64::from(max_depth)).count()

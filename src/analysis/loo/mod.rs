@@ -1,7 +1,8 @@
 //! Draws of each observation's log likelihood in; leave-one-out cross-validation out.
 //!
 //! The estimates are by Pareto smoothed importance sampling (Vehtari, Gelman and Gabry, 2017), as
-//! R's `loo` package defines them.
+//! R's `loo` package defines them. The weights of draws from an approximation also correct for it
+//! (Magnusson and others, 2019).
 
 mod compare;
 mod pointwise;
@@ -97,7 +98,7 @@ impl Loo {
     ) -> Result<Self, String> {
         let rows = posterior.rows();
         check(posterior.origin, rows.len())?;
-        let correction = correction(posterior);
+        let correction = posterior.log_ratios();
         let origin = match posterior.origin {
             Origin::Approximation if correction.is_none() => Origin::Unweighted,
             origin => origin,
@@ -188,20 +189,6 @@ fn check(origin: Origin, draws: usize) -> Result<(), String> {
         _ => return Ok(()),
     };
     Err(format!("cross-validation needs draws from the posterior, and {fault}"))
-}
-
-/// For each draw from an approximation, the log of the posterior's density over its own
-/// (Magnusson and others, 2019).
-fn correction(posterior: &Posterior) -> Option<Vec<f64>> {
-    if posterior.origin != Origin::Approximation {
-        return None;
-    }
-    let first = |names: &[&str]| names.iter().find_map(|name| posterior.named(name));
-    let target = first(&["log_p__", "lp__"])?;
-    let own = first(&["log_g__", "log_q__", "lp_approx__"])?;
-    let ratios: Vec<f64> = target.iter().zip(own).map(|(target, own)| target - own).collect();
-    let is_usable = ratios.iter().all(|&ratio| ratio < f64::INFINITY);
-    (is_usable && ratios.iter().any(|ratio| ratio.is_finite())).then_some(ratios)
 }
 
 fn not_finite(posterior: &Posterior, column: usize, index: usize) -> String {
