@@ -12,15 +12,23 @@ class DataError(Exception):
 
 
 def read_table(
-    path: Path, columns: Sequence[str] = (), numeric: Sequence[str] = ()
+    path: Path, columns: Sequence[str] = (), numeric: Sequence[str] = (), text: bool = False
 ) -> pd.DataFrame:
-    """Reads a CSV file that must have `columns`, and numbers or gaps in each of `numeric`."""
+    """Reads a CSV file that must have `columns`, and numbers or gaps in each of `numeric`.
+
+    With `text`, the other columns are labels: kept as written, less any blanks around them.
+    """
     try:
-        table = pd.read_csv(path, encoding="utf-8-sig", low_memory=False)
+        table = pd.read_csv(
+            path, encoding="utf-8-sig", low_memory=False, dtype=str if text else None
+        )
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror}") from error
     except ValueError as error:
         raise DataError(f"{path} is not a CSV file in UTF-8: {str(error).strip()}") from error
+    if text:
+        table = table.rename(columns=str.strip).apply(lambda cells: cells.str.strip())
+        table = table.mask(table == "")
     if missing := [name for name in (*columns, *numeric) if name not in table]:
         raise DataError(f"{path} has no column named {', '.join(dict.fromkeys(missing))}")
     if table.empty:

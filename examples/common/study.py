@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
@@ -42,6 +42,15 @@ class Study:
         fit = self.model(name, data).sample(seed=self.next_seed(), **(length | options))
         self.checks.converged(label or f"{name}.stan", fit)
         return fit
+
+    def fit_many(self, name: str, datasets: Sequence[Any], **options: Any) -> list[stannic.Fit]:
+        """Fits one program to each data set. A study needs them all, so any failure is raised."""
+        fits = []
+        for fit in stannic.fit_many(self.model(name), datasets, seed=self.next_seed(), **options):
+            if isinstance(fit, BaseException):
+                raise fit
+            fits.append(fit)
+        return fits
 
     def save(self, figure: Figure, name: str) -> None:
         """Writes a figure as NAME.png, if this run keeps its figures, and closes it."""
