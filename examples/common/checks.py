@@ -38,7 +38,7 @@ class Checks:
             self.failed.append(name)
         self._row("ok" if passed else "FAIL", name, ours, expected)
 
-    def truth(self, name: str, draws: ArrayLike, truth: float) -> None:
+    def truth(self, name: str, draws: ArrayLike, truth: float, kind: str = "true") -> None:
         """The value that the data were simulated from must lie in a wide posterior interval.
 
         Draws do not reach SIGMAS into the tails, so each arm of the 95% interval is stretched
@@ -47,7 +47,7 @@ class Checks:
         low, median, high = np.quantile(np.asarray(draws), [0.025, 0.5, 0.975])
         stretch = SIGMAS / 1.96
         inside = stretch * (low - median) <= truth - median <= stretch * (high - median)
-        self.holds(name, interval(draws), f"true {truth:.3g}", inside)
+        self.holds(name, interval(draws), f"{kind} {truth:.3g}", inside)
 
     def published(
         self, name: str, ours: float, published: float, error: float, rounded_to: float = 0.0

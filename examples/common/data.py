@@ -30,7 +30,8 @@ def read_table(
         table = table.rename(columns=str.strip).apply(lambda cells: cells.str.strip())
         table = table.mask(table == "")
     if missing := [name for name in (*columns, *numeric) if name not in table]:
-        raise DataError(f"{path} has no column named {', '.join(dict.fromkeys(missing))}")
+        names, first = ", ".join(dict.fromkeys(missing)), table.columns[0]
+        raise DataError(f"{path} has no column named {names}; its first column is '{first}'")
     if table.empty:
         raise DataError(f"{path} has no rows")
     for name in numeric:
