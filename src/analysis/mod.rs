@@ -25,4 +25,4 @@ pub use report::{Options as ReportOptions, report};
 pub use summary::{Summary, summarise};
 pub use table::{Rows, align, brief, counted, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};
-pub use warnings::{Concern, LARGEST_R_HAT, too_few};
+pub use warnings::{Concern, LARGEST_R_HAT, LEAST_ESS_PER_CHAIN, too_few};

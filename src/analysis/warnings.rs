@@ -5,7 +5,7 @@ use super::{LEAST_E_BFMI, Overview, Summary, Transitions};
 pub const LARGEST_R_HAT: f64 = 1.01;
 
 /// Below this effective size per chain, R-hat and the effective size itself are unreliable.
-const LEAST_ESS_PER_CHAIN: usize = 100;
+pub const LEAST_ESS_PER_CHAIN: usize = 100;
 
 /// Fewer draws than this in a chain leave the effective sample size undefined.
 const FEWEST_DRAWS: usize = 6;

@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use clap::ValueHint;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde_json::json;
 
@@ -20,7 +19,6 @@ pub struct Data {
         id = "data",
         long,
         value_name = "FILE|NAME=VALUE",
-        value_hint = ValueHint::FilePath,
         value_parser = PathBufValueParser::new().map(Source::new),
     )]
     pub sources: Vec<Source>,

@@ -69,7 +69,7 @@ impl Arguments {
         let formatted = check::format(sources.clone(), &options)?;
         formatted.warnings.iter().for_each(|warning| console::note(warning));
         if !self.write && !self.check {
-            return console::result(&formatted.text);
+            return console::verbatim(&formatted.text);
         }
         let name = path.display();
         // This text has no byte order mark or Windows line ends, so they are no reason to fail.

@@ -6,11 +6,14 @@
 mod bench;
 mod chains;
 mod cmdstan;
+mod colour;
+mod completions;
 mod console;
 mod data;
 mod earlier;
 mod fitting;
 mod format;
+mod help;
 mod inspect;
 mod load;
 mod methods;
@@ -42,7 +45,7 @@ enum Command {
     Resume(chains::resume::Arguments),
     #[command(flatten)]
     Method(methods::Command),
-    /// Run a method with CmdStan's arguments and output (`stannic run MODEL help` lists them)
+    /// Run a method with CmdStan's arguments and output
     Run(cmdstan::Arguments),
     /// Summarise the draws in Stan CSV files
     Summary(summary::Summarise),
@@ -64,6 +67,8 @@ enum Command {
     Explain(inspect::Explain),
     #[command(flatten)]
     StandIn(stand_in::Command),
+    /// Print a script that completes commands, options and files in a shell
+    Completions(completions::Arguments),
 }
 
 fn cores() -> usize {
@@ -72,10 +77,12 @@ fn cores() -> usize {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = match Command::try_parse_from(stand_in::arguments()) {
+    let arguments = stand_in::arguments();
+    let command = match Command::try_parse_from(&arguments) {
         Ok(command) => command,
         Err(error) => {
-            let shown = error.print().is_ok();
+            let error = help::command().try_get_matches_from(&arguments).err().unwrap_or(error);
+            let shown = console::usage(&error).is_ok();
             return if shown && !error.use_stderr() {
                 ExitCode::SUCCESS
             } else {
@@ -98,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Bench(arguments) => arguments.run(),
         Command::Explain(arguments) => arguments.run(),
         Command::StandIn(command) => command.run(),
+        Command::Completions(arguments) => arguments.run(),
     });
     match result.unwrap_or_else(|fatal| Err(fatal.0)) {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,8 +1,11 @@
 //! A progress bar for each chain, if standard error is a terminal.
 
+use std::io::stderr;
+
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::chains::Observer;
+use super::console;
 use crate::io::interrupt;
 use crate::model::fit::{Phase, State};
 
@@ -24,7 +27,10 @@ impl Bars {
 
     pub fn add(&self, id: u32) -> Bar {
         let bar = (!self.bars.is_hidden()).then(|| {
-            let style = ProgressStyle::with_template("chain {prefix} {bar:40} {pos}/{len} {msg}");
+            let style = ProgressStyle::with_template(match console::has_colour(&stderr()) {
+                true => "chain {prefix} {bar:40.cyan} {pos}/{len} {msg}",
+                false => "chain {prefix} {bar:40} {pos}/{len} {msg}",
+            });
             let bar = ProgressBar::new(self.iterations as u64).with_prefix(id.to_string());
             self.bars.add(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
         });

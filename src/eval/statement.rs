@@ -9,6 +9,7 @@ use super::expression::plain_scalar;
 use super::shape::unset;
 use crate::graph::{self, Fault, FaultKind, Origin, Result};
 use crate::ir::{Declaration, Expression, Printable, Slot, Statement, StatementKind};
+use crate::syntax::printable;
 use crate::value::{Form, Real, Scalar, Value, claim_elements};
 
 /// How many operations on parameters a `while` loop may make before it is taken to be endless.
@@ -150,7 +151,7 @@ impl Evaluator<'_> {
         let text = self.text(parts)?;
         if !graph::note_print() && !self.settings.diagnose {
             // A reader that has gone away is no reason to stop the run.
-            let _ = writeln!(std::io::stdout(), "{text}");
+            let _ = writeln!(std::io::stdout(), "{}", printable(&text));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Errors and notes about a program as data, and the one place that renders them.
 
+use std::borrow::Cow;
+
 use codespan_reporting::diagnostic as report;
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
@@ -94,4 +96,19 @@ impl Sources {
             Err(_) => diagnostic.message.clone(),
         }
     }
+}
+
+/// Text with its control characters spelt as in JSON, except for tabs and the ends of lines.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |(at, letter): (usize, char)| {
+        letter.is_control() && !matches!(letter, '\n' | '\t') && !text[at..].starts_with("\r\n")
+    };
+    if !text.char_indices().any(is_hidden) {
+        return text.into();
+    }
+    let spell = |(at, letter)| match is_hidden((at, letter)) {
+        true => format!("\\u{:04x}", u32::from(letter)),
+        false => letter.into(),
+    };
+    text.char_indices().map(spell).collect()
 }

@@ -13,7 +13,7 @@ mod scan;
 mod sources;
 mod words;
 
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Severity, printable};
 pub use sources::{Sources, Span};
 pub use words::{is_newly_reserved, nearest};
 

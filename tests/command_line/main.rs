@@ -15,6 +15,7 @@ mod run;
 mod stand_in;
 mod summary;
 mod tables;
+mod terminal;
 mod verdicts;
 
 use std::fs;

@@ -64,7 +64,7 @@ pub fn run(words: &[String]) -> Result {
         return match &flags.output {
             Some(path) if path.is_file() => io::rewrite_file(path, text.as_bytes()),
             Some(path) => OutputFile::reserve(path)?.write(text.as_bytes()),
-            None => console::result(&text),
+            None => console::verbatim(&text),
         };
     }
     let program = compile(sources, &flags)?.program;
