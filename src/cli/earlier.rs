@@ -12,7 +12,7 @@ use crate::value::Bindings;
 
 /// Whether `path` names a fit, and not a file of values.
 pub fn is_fit(path: &Path) -> bool {
-    path.is_dir() || path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+    path.is_dir() || draws::is_named_as_draws(path)
 }
 
 /// The parameters' columns of a file, with a warning if its run was unfinished.

@@ -7,6 +7,7 @@ use clap::value_parser;
 use super::cmdstan::Config;
 use super::data::Data;
 use super::load::{Build, Loaded};
+use super::output::Output;
 use super::{Result, console};
 use crate::check::lint;
 use crate::io::Folder;
@@ -31,6 +32,8 @@ pub struct Options {
     /// Replace an earlier fit in the folder
     #[arg(long)]
     overwrite: bool,
+    #[command(flatten)]
+    pub written: Output,
     /// The seed, which fixes the results [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -59,7 +62,10 @@ impl Options {
 
     /// Loads the model, and mentions its likely mistakes.
     pub fn load(&self, seed: u64) -> Result<Loaded> {
-        let loaded = self.build.load(&self.data, seed)?;
+        let loaded = self
+            .build
+            .load(&self.data, seed)?
+            .with_outputs(&self.written.keep, &self.written.drop)?;
         let program = loaded.model.program();
         lint::briefly(&lint(program), &program.sources).iter().for_each(|line| console::note(line));
         Ok(loaded)

@@ -14,6 +14,7 @@ use super::cmdstan::sample::MOST_CHAINS;
 use super::cmdstan::{Config, generate_quantities, laplace, optimize, pathfinder, variational};
 use super::fitting::{MOST, Options, positive};
 use super::load::Loaded;
+use super::output::Output;
 use super::{Result, console};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
 use crate::io::Folder;
@@ -187,7 +188,7 @@ impl Pathfinder {
 pub struct Generate {
     #[command(flatten)]
     common: Options,
-    /// The earlier fit: its folder, or its Stan CSV files
+    /// The earlier fit: its folder, or its files of draws
     #[arg(long, value_name = "FIT", required = true, num_args = 1..)]
     fit: Vec<PathBuf>,
 }
@@ -207,10 +208,19 @@ impl Generate {
         let load =
             |seed| generate_quantities::load(&inputs, seed, false, |seed| self.common.load(seed));
         perform_with(&self.common, config, load, |job, folder| {
-            job.config =
-                job.config.clone().with("output.file", folder.path.join("chain.csv").display());
+            let generated = generate::names(&job.loaded.model);
+            if let Some(name) =
+                self.common.written.keep.iter().find(|name| !generated.contains(&name.as_str()))
+            {
+                return Err(format!(
+                    "--keep: `generate` writes only generated quantities, and `{name}` is not one"
+                ));
+            }
+            let format = job.format;
+            let file = format.file(&folder.path.join("chain"));
+            job.config = job.config.clone().with("output.file", file.display());
             let outputs: Vec<_> =
-                (1..=inputs.len() as u32).map(|id| folder.chain_file(id)).collect();
+                (1..=inputs.len() as u32).map(|id| format.file(&folder.chain_file(id))).collect();
             generate_quantities::from_files(job, &inputs, &outputs)
         })
     }
@@ -241,18 +251,17 @@ fn perform_with(
     let all: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
     let picked = match &options.variables[..] {
         [] => analysis::brief(&all),
-        variables => {
-            analysis::select(&all, variables).map_err(|fault| format!("--variables: {fault}"))?
-        }
+        variables => Output::select(&loaded, &all, variables)?,
     };
     let names: Vec<String> = picked.iter().map(|&index| all[index].into()).collect();
     let (total, shown) = (all.len(), picked.iter().map(|index| all.len() - 1 - index).collect());
 
-    let folder = options.claim_folder()?;
+    let (folder, format) = (options.claim_folder()?, options.written.format);
     let config = config
-        .with("output.file", folder.path.join(format!("{method}.csv")).display())
+        .with("output.file", format.file(&folder.path.join(&method)).display())
         .with("output.profile_file", folder.path.join("profile.csv").display());
-    let mut job = Job { loaded, config, shown: Some(shown), earlier: folder.earlier.clone() };
+    let mut job =
+        Job { loaded, config, shown: Some(shown), earlier: folder.earlier.clone(), format };
     let account = run(&mut job, &folder)?;
     let Account { headline, values, .. } = &account;
 

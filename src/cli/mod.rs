@@ -17,6 +17,7 @@ mod help;
 mod inspect;
 mod load;
 mod methods;
+mod output;
 mod progress;
 mod sample;
 mod stand_in;

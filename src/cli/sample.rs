@@ -10,14 +10,16 @@ use super::cmdstan::Config;
 use super::cmdstan::sample::{MOST_CHAINS, settings};
 use super::fitting::{self, MOST, positive};
 use super::load::Loaded;
+use super::output::Output;
 use super::progress::{Bar, Bars};
 use super::{Result, console};
-use crate::analysis::{Overview, select, too_few};
+use crate::analysis::{Overview, too_few};
 use crate::io::Folder;
+use crate::io::draws::Fit;
 use crate::io::{self, checkpoint::Files};
 use crate::model::fit::{Phase, Settings, State};
 
-/// The summary holds at most this many values in memory (2 GB). The files hold them all.
+/// At most this many values are held for the summary (2 GB). More are read back from the files.
 const MOST_VALUES_KEPT: usize = 250_000_000;
 
 #[derive(clap::Args)]
@@ -91,18 +93,26 @@ impl Arguments {
         }
         let settings = settings(&config)?;
         let columns = settings.columns(&loaded.model);
-        let kept =
-            self.columns_to_keep(&columns.iter().map(|column| &*column.name).collect::<Vec<_>>())?;
-
-        let (stored, places) = loaded.model.distinct(&kept, columns.len());
+        let names: Vec<&str> = columns.iter().map(|column| &*column.name).collect();
+        Output::select(&loaded, &names, &self.common.variables)?;
+        let (mut stored, places) =
+            loaded.model.distinct(&Vec::from_iter(0..names.len()), names.len());
+        let rows = self.chains as usize * self.draws.div_ceil(self.thin) as usize;
+        if stored.len() > MOST_VALUES_KEPT / rows {
+            stored.clear();
+        }
 
         let folder = self.common.claim_folder()?;
         let draws = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
 
-        let names: Vec<&str> = kept.iter().map(|&index| &*columns[index].name).collect();
-        let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
         let seconds = began.elapsed().as_secs_f64();
-        let overview = Overview::new(&names, &places, &draws, settings.threads);
+        let overview = if stored.is_empty() {
+            let files: Vec<_> = (1..=self.chains).map(|id| self.chain_file(&folder, id)).collect();
+            Fit::open(&files)?.summarise(&[], &[0.05, 0.5, 0.95], settings.threads)?.overview
+        } else {
+            let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
+            Overview::new(&names, &places, &draws, settings.threads)
+        };
         let shown = console::result(&format!(
             "{} {} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
             self.chains,
@@ -112,14 +122,6 @@ impl Arguments {
             folder.path.display(),
             overview.table(&self.common.variables),
         ));
-        if kept.len() < columns.len() {
-            console::warning(&format!(
-                "the draws are too many to hold in memory, so only {} of the {} columns were \
-                 checked. The files have them all.",
-                kept.len(),
-                columns.len()
-            ));
-        }
         let warnings = too_few(overview.draws_per_chain())
             .into_iter()
             .chain(overview.warnings(self.max_depth));
@@ -155,19 +157,8 @@ impl Arguments {
         Ok(self.step_size.or(file.and_then(|file| file.step_size)))
     }
 
-    /// The indices of the columns to summarise: all if they fit, and first those asked for.
-    fn columns_to_keep(&self, names: &[&str]) -> Result<Vec<usize>> {
-        let mut indices: Vec<usize> = (0..names.len()).collect();
-        let mut wanted: Vec<bool> = names.iter().map(|name| name.ends_with("__")).collect();
-        let selected = select(names, &self.common.variables);
-        for index in selected.map_err(|fault| format!("--variables: {fault}"))? {
-            wanted[index] = true;
-        }
-        let rows = self.chains as usize * self.draws.div_ceil(self.thin) as usize;
-        indices.sort_by_key(|&index| !wanted[index]);
-        indices.truncate(MOST_VALUES_KEPT / rows);
-        indices.sort_unstable();
-        Ok(indices)
+    fn chain_file(&self, folder: &Folder, id: u32) -> PathBuf {
+        self.common.written.format.file(&folder.chain_file(id))
     }
 
     /// Runs the chains, and returns the `kept` columns of each one's rows.
@@ -179,8 +170,9 @@ impl Arguments {
         folder: &Folder,
         kept: &[usize],
     ) -> Result<Vec<Vec<f64>>> {
+        let format = self.common.written.format;
         let config = config
-            .with("output.file", folder.path.join("chain.csv").display())
+            .with("output.file", format.file(&folder.path.join("chain")).display())
             .with("output.profile_file", folder.path.join("profile.csv").display());
         let bars = Bars::new(settings.iterations());
         let job = |id: u32| Job {
@@ -188,7 +180,7 @@ impl Arguments {
             inits: config.init_file().map(PathBuf::from),
             metric_file: self.metric_file.clone(),
             outputs: Files {
-                draws: folder.chain_file(id),
+                draws: self.chain_file(folder, id),
                 diagnostics: None,
                 metric: self.save_metric.then(|| folder.metric_file(id)),
             },
@@ -201,6 +193,7 @@ impl Arguments {
             config: &config,
             settings: *settings,
             everyday: true,
+            format,
             checkpoint: (!self.no_checkpoint).then(|| (folder.checkpoint(), interval)),
             earlier: folder.earlier.clone(),
         };

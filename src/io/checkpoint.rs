@@ -12,11 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Mark;
 use super::claim::{Claim, lock};
+use super::draws::Format;
 use super::replace::replace_own_file;
 use crate::model::fit::State;
 
 const OPENING: &str = "stannic checkpoint ";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub const EXTENSION: &str = "checkpoint";
 
@@ -36,6 +37,11 @@ pub struct Checkpoint {
     pub more_data: Vec<(Input, Mark)>,
     #[serde(default)]
     pub data_values: Vec<(String, String)>,
+    /// The variables that the draws leave out.
+    #[serde(default)]
+    pub dropped: Vec<String>,
+    #[serde(default)]
+    pub format: Format,
     /// Like all outputs, relative to the checkpoint's folder.
     pub profile_file: Option<PathBuf>,
     pub chains: Vec<Chain>,
@@ -64,7 +70,7 @@ pub struct Chain {
     pub state: State,
     pub files: Files,
     /// What the files of draws and diagnostics held at that state, from their column names on.
-    /// `None` before the first row.
+    /// For Parquet, it is their values. `None` before the first row.
     pub marks: [Option<Mark>; 2],
 }
 

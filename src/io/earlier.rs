@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::draws::{Draws, Header, Reader};
+use super::draws::{self, Draws, Header, Reader};
 use crate::model::restore::{self, Layout};
 use crate::model::{self, Model};
 use crate::value::Bindings;
@@ -21,7 +21,17 @@ impl<'a> Earlier<'a> {
     pub fn read(model: &'a Model, path: &Path, may_lack: bool) -> Result<Self> {
         let reader = Reader::open(path)?;
         let layout = model.layout(&reader.header.columns, may_lack);
-        let layout = layout.map_err(|error| within(&reader.header.file, &error))?;
+        let layout = layout.map_err(|error| {
+            let names = model.program().parameters.iter().map(|parameter| &*parameter.name);
+            match dropped(&reader.header, names).filter(|_| !may_lack) {
+                Some(names) => format!(
+                    "{} lacks parameters that are needed here: its fit dropped {names}. Fit again, \
+                     and keep every parameter",
+                    reader.header.file
+                ),
+                None => within(&reader.header.file, &error),
+            }
+        })?;
         Self::new(layout, |columns| reader.read(columns))
     }
 
@@ -74,6 +84,11 @@ impl<'a> Earlier<'a> {
         rows.zip(1..).map(point).collect()
     }
 
+    /// Refuses two chains that hold the same draws.
+    pub fn check_distinct(chains: &[Self]) -> Result<()> {
+        draws::check_distinct(chains.iter().map(|chain| &chain.draws))
+    }
+
     /// Ids 1, 2, ... take the last draws of a fit's chains in turn, and then the draws before those.
     pub fn inits_for(chains: &[Self], id: u32) -> Result<Bindings> {
         let turn = id.saturating_sub(1) as usize;
@@ -83,11 +98,14 @@ impl<'a> Earlier<'a> {
     /// A fit to start from need not have every parameter, so that a simpler model's will serve.
     /// This is the warning if it lacks some, or the error if it lacks all.
     pub fn check_as_start(chains: &[Self], fit: &str) -> Result<Option<String>> {
-        let mut layouts = chains.iter().map(|chain| &chain.layout);
-        let Some(layout) = layouts.find(|layout| !layout.lacking().is_empty()) else {
+        let lacks = |chain: &&Self| !chain.layout.lacking().is_empty();
+        let Some(Self { layout, draws, .. }) = chains.iter().find(lacks) else {
             return Ok(None);
         };
-        let message = format!("{fit} has no columns for `{}`", layout.lacking().join("`, `"));
+        let mut message = format!("{fit} has no columns for `{}`", layout.lacking().join("`, `"));
+        if let Some(names) = dropped(&draws.header, layout.lacking().into_iter()) {
+            message += &format!(" (its fit dropped {names})");
+        }
         if layout.columns.is_empty() {
             return Err(format!("{message}, and so no initial values"));
         }
@@ -106,6 +124,13 @@ impl<'a> Earlier<'a> {
     fn in_draw(&self, number: usize, error: &model::Error) -> String {
         within(&format!("{}: in draw {number}", self.draws.header.file), error)
     }
+}
+
+/// A list of those `parameters` that the run was told to leave out, if there are any.
+fn dropped<'a>(header: &Header, parameters: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names: Vec<_> =
+        parameters.filter(|&name| header.dropped().any(|own| own == name)).collect();
+    (!names.is_empty()).then(|| format!("`{}`", names.join("`, `")))
 }
 
 fn within(context: &str, error: &model::Error) -> String {

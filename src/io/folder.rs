@@ -7,16 +7,11 @@ use std::path::{Path, PathBuf};
 use crate::io::{self, Claim};
 
 /// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
-const FIT_FILES: [&str; 8] = [
-    "chain_#.csv",
-    "chain_#_metric.json",
-    "fit.checkpoint",
-    "profile.csv",
-    "optimize.csv",
-    "laplace.csv",
-    "variational.csv",
-    "pathfinder.csv",
-];
+const TABLES: [&str; 5] = ["chain_#", "optimize", "laplace", "variational", "pathfinder"];
+/// The last two are what a kill leaves of a file that was being made.
+const TABLE_ENDINGS: [&str; 5] =
+    [".csv", ".parquet", ".spool", ".parquet.stannic-part", ".spool.stannic-part"];
+const OTHER_FILES: [&str; 3] = ["chain_#_metric.json", "fit.checkpoint", "profile.csv"];
 
 /// If it is new and nothing is written to it, it is removed again when dropped.
 pub struct Folder {
@@ -68,8 +63,7 @@ impl Folder {
         let entries = fs::read_dir(&self.path).map_err(|error| {
             format!("cannot use {}: {}", self.path.display(), io::reason(&error))
         })?;
-        let of_fit = |entry: &fs::DirEntry| entry.file_name().to_str().is_some_and(is_fit_file);
-        Ok(entries.flatten().filter(of_fit).map(|entry| entry.path()).collect())
+        Ok(entries.flatten().map(|entry| entry.path()).filter(|path| is_fit_file(path)).collect())
     }
 }
 
@@ -82,12 +76,19 @@ impl Drop for Folder {
     }
 }
 
-fn is_fit_file(name: &str) -> bool {
-    FIT_FILES.iter().any(|pattern| match pattern.split_once('#') {
+pub(super) fn is_fit_file(path: &Path) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let table = TABLE_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending));
+    OTHER_FILES.iter().any(|pattern| matches(pattern, name))
+        || table.is_some_and(|stem| TABLES.iter().any(|pattern| matches(pattern, stem)))
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('#') {
         Some((start, end)) => (name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)))
             .is_some_and(|id| id.parse::<u32>().is_ok_and(|number| number.to_string() == id)),
-        None => name == *pattern,
-    })
+        None => name == pattern,
+    }
 }
 
 fn existing(error: std::io::Error) -> std::io::Result<bool> {

@@ -2,6 +2,7 @@
 //!
 //! `docs/data.md` and `docs/formats.md` describe them.
 
+mod binary;
 pub mod checkpoint;
 mod claim;
 pub mod data;

@@ -94,8 +94,7 @@ impl CsvWriter {
             self.text.pop();
         }
         self.text.push(b'\n');
-        let is_due = self.last_write.is_none_or(|tick| interrupt::ticks() > tick + PATIENCE);
-        if self.text.len() >= BATCH || is_due {
+        if is_due(self.text.len(), self.last_write) {
             self.flush()?;
         }
         Ok(())
@@ -126,20 +125,14 @@ impl CsvWriter {
         if Mark::of(rest.take(mark.length)).is_ok_and(|found| found == mark) {
             return Ok(());
         }
-        Err(format!("{} no longer holds the draws that the checkpoint follows on", path.display()))
+        Err(lost_draws(path))
     }
 
     /// Cuts a [checked](Self::check) file back to `mark`, so that new rows follow it. Its opening
     /// comments stay, but the one that sets `key` becomes the one that has been added here.
     pub fn resume(&mut self, mark: Mark, key: &str) -> Result<(), String> {
         let (old, rest) = past_opening(self.file.path())?;
-        let setting = format!("{key} = ");
-        let sets_key = |line: &&str| line.trim_start_matches(['#', ' ']).starts_with(&setting);
-        let wanted = String::from_utf8_lossy(&self.text[..self.opening]);
-        let wanted = wanted.split_inclusive('\n').find(sets_key);
-        let lines = old.split_inclusive('\n');
-        let new: String =
-            lines.map(|line| wanted.filter(|_| sets_key(&line)).unwrap_or(line)).collect();
+        let new = with_setting(&old, &String::from_utf8_lossy(&self.text[..self.opening]), key);
         if new != old {
             replace_own_file(self.file.path(), |file| {
                 file.write_all(new.as_bytes())?;
@@ -152,6 +145,26 @@ impl CsvWriter {
         (self.opening, self.mark, self.last_write) = (0, mark, Some(interrupt::ticks()));
         Ok(())
     }
+}
+
+/// Whether to write out this many bytes, after a latest write at this tick.
+#[inline]
+pub(super) fn is_due(held: usize, last_write: Option<usize>) -> bool {
+    held >= BATCH || last_write.is_none_or(|tick| interrupt::ticks() > tick + PATIENCE)
+}
+
+pub(super) fn lost_draws(path: &Path) -> String {
+    format!("{} no longer holds the draws that the checkpoint follows on", path.display())
+}
+
+/// The `old` comments, with the one that sets `key` taken from the `new`.
+pub(super) fn with_setting(old: &str, new: &str, key: &str) -> String {
+    let setting = format!("{key} = ");
+    let sets_key = |line: &&str| line.trim_start_matches(['#', ' ']).starts_with(&setting);
+    let wanted = new.split_inclusive('\n').find(sets_key);
+    old.split_inclusive('\n')
+        .map(|line| wanted.filter(|_| sets_key(&line)).unwrap_or(line))
+        .collect()
 }
 
 /// The comments that open a file, and a reader of what follows them.

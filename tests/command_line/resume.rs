@@ -113,7 +113,7 @@ fn a_changed_program_data_or_file_is_refused() {
     let opening = b"stannic checkpoint 1".len();
     for (damaged, part) in [
         (bytes[..bytes.len() - 1].to_vec(), "damaged"),
-        ([b"stannic checkpoint 2", &bytes[opening..]].concat(), "later release"),
+        ([b"stannic checkpoint 3", &bytes[opening..]].concat(), "later release"),
         (b"notes".to_vec(), "not a checkpoint"),
     ] {
         fs::write(&path, damaged).unwrap();

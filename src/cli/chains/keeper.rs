@@ -136,7 +136,8 @@ impl Keeper {
         let (body, cost) = (record.encode()?, began.elapsed());
         let started = record.chains.iter().filter(|chain| durable && chain.marks[0].is_some());
         let tables = started.flat_map(|chain| chain.files.tables());
-        let tables: Vec<PathBuf> = tables.map(|path| folder(&self.path).join(path)).collect();
+        let files = |path| record.format.files(&folder(&self.path).join(path));
+        let tables: Vec<PathBuf> = tables.flat_map(files).collect();
         drop(record);
         for path in tables {
             let _ = OpenOptions::new().append(true).open(path).and_then(|table| table.sync_data());

@@ -1,4 +1,4 @@
-//! What the command lines do to sample: chains and their files in; Stan CSV files out.
+//! What the command lines do to sample: chains and their files in; files of draws out.
 //!
 //! Each chain writes through a `sink`. A `keeper` saves their states as they run, in a checkpoint
 //! that `record` describes. `start` makes the states of a new fit, and `resume` those of an old one.
@@ -18,6 +18,7 @@ pub use start::{Job, Request, sample};
 use super::cmdstan::Config;
 use super::load::Loaded;
 use super::{Result, console};
+use crate::io::draws::Format;
 use crate::io::{self, OutputFile, Precision, interrupt};
 use crate::model::fit::{self, Chain, Failure, Phase, Settings, State};
 use keeper::Keeper;
@@ -41,6 +42,7 @@ struct Run<'a> {
     /// Heads each file.
     config: &'a Config,
     settings: Settings,
+    format: Format,
     precision: Precision,
     keeper: Option<Keeper>,
     /// The files of an earlier fit, which go when there is a draw to take their place.
@@ -79,6 +81,8 @@ impl Run<'_> {
         }
         let has_rows = self.begun.get().is_some();
         let advice = self.keeper.as_ref().and_then(|keeper| keeper.end(&result, has_rows));
+        // Where this fails, as on a full disk, the draws stay in the form that they have.
+        chains.iter_mut().for_each(|chain| drop(chain.sink.close()));
         interrupt::end_grace();
         let faults = result.map_err(|failure| match (failure, advice) {
             (Failure::Stopped, Some(advice)) => format!("interrupted; {advice}"),

@@ -23,7 +23,7 @@ pub fn new(
     path: &Path,
     chains: &[(State, &Files)],
 ) -> Option<Checkpoint> {
-    let Request { build, config, everyday, .. } = *request;
+    let Request { build, config, everyday, format, .. } = *request;
     let (folder, program) = (folder(path), loaded.model.program());
     let is_plain = |path: &Path| path.symlink_metadata().map_or(true, |found| found.is_file());
     let is_free = !loaded.uses(path) && (!path.exists() || checkpoint::is_checkpoint(path));
@@ -60,6 +60,8 @@ pub fn new(
         data: data.next(),
         more_data: data.collect(),
         data_values: loaded.data.values().collect(),
+        dropped: loaded.model.dropped().into_iter().map(String::from).collect(),
+        format,
         profile_file: has_profiles.then(|| relative(config.text("output.profile_file").as_ref())),
         chains: chains.iter().map(chain).collect(),
     })

@@ -57,7 +57,8 @@ impl Arguments {
         let settings = cmdstan::sample::settings(&config)?;
         let place = |file: &Path| folder(&path).join(file);
         let files: Vec<Files> = record.chains.iter().map(|chain| chain.files.map(place)).collect();
-        let is_named = |table| io::same_file(table, &self.fit);
+        let is_named =
+            |table| record.format.files(table).any(|file| io::same_file(&file, &self.fit));
         if self.fit != path
             && self.fit.is_file()
             && !files.iter().flat_map(Files::tables).any(is_named)
@@ -66,7 +67,7 @@ impl Arguments {
             return Err(format!("{table} has no checkpoint: {path} is another fit's"));
         }
         check(&record, &files, &settings)?;
-        let loaded = build.load(&data, settings.seed)?;
+        let loaded = build.load(&data, settings.seed)?.with_outputs(&[], &record.dropped)?;
         if record.chains.iter().any(|chain| chain.state.position.len() != loaded.model.dimension())
         {
             return Err(format!("{}: its chains do not fit its program", path.display()));
@@ -85,9 +86,10 @@ impl Arguments {
         let saved: Vec<_> =
             record.chains.iter().map(|chain| (chain.state.clone(), chain.marks)).collect();
         let interval = self.checkpoint_every.unwrap_or(INTERVAL);
+        let format = record.format;
         let keeper = Some(Keeper::new(path.clone(), record, interval, Some(claim)));
         let (loaded, config, begun) = (&loaded, &config, OnceLock::new());
-        let run = Run { loaded, config, settings, precision, keeper, earlier, begun };
+        let run = Run { loaded, config, settings, format, precision, keeper, earlier, begun };
 
         let bars = Bars::new(settings.iterations());
         let mut observers: Vec<_> = saved.iter().map(|(state, _)| bars.add(state.id)).collect();
@@ -113,7 +115,7 @@ impl Arguments {
 
 /// The checkpoint that `fit` is, or holds, or has beside it.
 fn locate(fit: &Path) -> Result<PathBuf> {
-    let is_table = fit.extension().is_some_and(|extension| extension == "csv");
+    let is_table = io::draws::is_named_as_draws(fit);
     if !fit.is_dir() && !is_table {
         return Ok(fit.into());
     }
@@ -162,7 +164,7 @@ fn check(record: &Checkpoint, files: &[Files], settings: &Settings) -> Result {
     }
     for (chain, files) in record.chains.iter().zip(files) {
         let mut marked = files.tables().zip(chain.marks.into_iter().flatten());
-        marked.try_for_each(|(path, mark)| io::CsvWriter::check(path, mark))?;
+        marked.try_for_each(|(path, mark)| record.format.check(path, mark))?;
     }
     Ok(())
 }

@@ -4,7 +4,8 @@ use super::{Observer, Run};
 use crate::cli::Result;
 use crate::infer::{Fatal, InverseMetric, MetricKind};
 use crate::io::checkpoint::Files;
-use crate::io::{self, CsvWriter, Mark, OutputFile, interrupt};
+use crate::io::draws::Writer;
+use crate::io::{self, Mark, OutputFile, interrupt};
 use crate::model::Column;
 use crate::model::fit::{Next, Phase, Settings, Sink, State};
 
@@ -13,7 +14,7 @@ pub(super) struct FileSink<'a, O> {
     /// The chain's place in the run.
     index: usize,
     /// The writer of draws, then any of diagnostics.
-    writers: Vec<CsvWriter>,
+    writers: Vec<Writer>,
     metric_file: Option<OutputFile>,
     observer: &'a mut O,
     /// The keeper's round that this chain last answered.
@@ -29,11 +30,9 @@ impl<'a, O: Observer> FileSink<'a, O> {
         observer: &'a mut O,
     ) -> Result<Self> {
         let Run { loaded, settings, .. } = run;
-        let comments = run.config.clone().with("id", id).file_comments();
-        let comments = format!("{comments}\nstannic_warmup = {}", settings.warmup_scheme());
         let writer = |(path, columns): (_, fn(&Settings, &_) -> Vec<Column>)| {
-            let mut writer = CsvWriter::new(loaded.reserve(path)?, run.precision);
-            writer.comment(&comments);
+            let mut writer = loaded.writer((path, run.format, run.precision), run.config, id)?;
+            writer.comment(&format!("stannic_warmup = {}", settings.warmup_scheme()));
             let columns = columns(settings, &loaded.model);
             writer.header(columns.iter().map(|column| (column.name.as_str(), column.integer)));
             Ok(writer)
@@ -52,7 +51,12 @@ impl<'a, O: Observer> FileSink<'a, O> {
 
     /// Writes out the rows that are held back, if there have been any.
     pub fn flush(&mut self) -> Result {
-        self.writers.iter_mut().filter(|writer| writer.has_started()).try_for_each(CsvWriter::flush)
+        self.writers.iter_mut().filter(|writer| writer.has_started()).try_for_each(Writer::flush)
+    }
+
+    /// Leaves the files of a chain that has not finished in their final form.
+    pub fn close(&mut self) -> Result {
+        self.writers.drain(..).filter(Writer::has_started).try_for_each(Writer::finish)
     }
 
     fn metric_kind(&self) -> MetricKind {
@@ -107,7 +111,7 @@ impl<O: Observer> Sink for FileSink<'_, O> {
     fn save(&mut self, state: &State) -> Result<(), Fatal> {
         self.flush().map_err(Fatal)?;
         if let Some(keeper) = &self.run.keeper {
-            let marks = [0, 1].map(|table| self.writers.get(table).and_then(CsvWriter::mark));
+            let marks = [0, 1].map(|table| self.writers.get(table).and_then(Writer::mark));
             keeper.hold(self.index, state, marks);
         }
         Ok(())
@@ -122,7 +126,7 @@ impl<O: Observer> Sink for FileSink<'_, O> {
         // A run may have more chains than it may have open files.
         for mut writer in self.writers.drain(..) {
             writer.comment(&state.elapsed_time());
-            writer.flush().map_err(Fatal)?;
+            writer.finish().map_err(Fatal)?;
         }
         self.observer.finish(state, fault);
         Ok(())

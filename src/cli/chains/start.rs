@@ -10,6 +10,7 @@ use crate::cli::cmdstan::Config;
 use crate::cli::load::{self, Build, Loaded};
 use crate::cli::{Result, earlier};
 use crate::io::checkpoint::Files;
+use crate::io::draws::Format;
 use crate::io::{self, Precision};
 use crate::model::fit::{Chain, Settings, State};
 
@@ -20,6 +21,7 @@ pub struct Request<'a> {
     /// Whether the fit has a folder of its own. It then has full precision, and keeps its
     /// checkpoint however short it is.
     pub everyday: bool,
+    pub format: Format,
     /// Where to keep a checkpoint, and how often to save it.
     pub checkpoint: Option<(PathBuf, Duration)>,
     /// The files of an earlier fit, to be removed when there is a draw to take their place.
@@ -37,7 +39,7 @@ pub struct Job<O> {
 
 /// Runs the chains. No file changes until all of them have an initial point.
 pub fn sample<O: Observer>(request: Request, loaded: &mut Loaded, jobs: &mut [Job<O>]) -> Result {
-    let Request { config, settings, everyday, .. } = request;
+    let Request { config, settings, everyday, format, .. } = request;
     let states = initial_states(loaded, &settings, jobs)?;
     let (files, observers): (Vec<_>, Vec<_>) =
         jobs.iter_mut().map(|job| (&job.outputs, &mut job.observer)).unzip();
@@ -51,7 +53,16 @@ pub fn sample<O: Observer>(request: Request, loaded: &mut Loaded, jobs: &mut [Jo
     let own = request.checkpoint.map(|(path, _)| path).filter(|_| keeper.is_some());
     earlier.retain(|path| !loaded.uses(path) && Some(path) != own.as_ref());
     let precision = if everyday { Precision::Full } else { config.precision() };
-    let run = Run { loaded, config, settings, precision, keeper, earlier, begun: OnceLock::new() };
+    let run = Run {
+        loaded,
+        config,
+        settings,
+        format,
+        precision,
+        keeper,
+        earlier,
+        begun: OnceLock::new(),
+    };
 
     let mut chains = Vec::new();
     for (index, ((state, files), observer)) in planned.into_iter().zip(observers).enumerate() {

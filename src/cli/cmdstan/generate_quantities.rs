@@ -10,6 +10,7 @@ use super::{Config, files};
 use crate::cli::earlier;
 use crate::cli::load::Loaded;
 use crate::cli::{Result, console};
+use crate::io::Earlier;
 use crate::io::draws::Reader;
 use crate::model::in_parallel;
 use crate::model::methods::{Seed, generate};
@@ -65,8 +66,13 @@ pub fn from_files(job: &mut Job, inputs: &[PathBuf], outputs: &[PathBuf]) -> Res
     let (columns, ids) = (generate::columns(model)?, job.ids(inputs.len() as u32)?);
     let tables = outputs.iter().zip(&ids).map(|(path, &id)| job.table_at(path, id, &[], columns));
     let tables: Vec<Table> = tables.collect::<Result<_>>()?;
-    let points = in_parallel(inputs.iter().collect(), threads, |path| {
-        let earlier = earlier::read(model, path, false)?;
+    let read =
+        in_parallel(inputs.iter().collect(), threads, |path| earlier::read(model, path, false));
+    let read: Vec<Earlier> = read.into_iter().collect::<Result<_>>()?;
+    if job.shown.is_some() {
+        Earlier::check_distinct(&read)?;
+    }
+    let points = in_parallel(read, threads, |earlier| {
         if job.shown.is_some() { earlier.draws() } else { earlier.every_row() }
     });
     let points: Vec<Vec<Vec<f64>>> = points.into_iter().collect::<Result<_>>()?;

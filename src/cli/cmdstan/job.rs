@@ -8,6 +8,7 @@ use super::{Config, files};
 use crate::cli::load::Loaded;
 use crate::cli::{Result, console, earlier};
 use crate::infer::{Fatal, require_room};
+use crate::io::draws::{Format, Writer};
 use crate::io::{self, CsvWriter, Precision};
 use crate::model::Column;
 use crate::model::fit::Trouble;
@@ -23,6 +24,7 @@ pub struct Job {
     pub shown: Option<Vec<usize>>,
     /// The files of an earlier fit. Those that this run does not use go when it writes a row.
     pub earlier: Vec<PathBuf>,
+    pub format: Format,
 }
 
 /// What a method has to tell when it is done.
@@ -71,6 +73,11 @@ impl Starts {
 }
 
 impl Job {
+    /// A job for `run`.
+    pub fn new(loaded: Loaded, config: Config) -> Self {
+        Self { loaded, config, shown: None, earlier: Vec::new(), format: Format::Csv }
+    }
+
     /// Prints one of CmdStan's lines.
     pub fn say(&self, line: &str) {
         if self.shown.is_none() {
@@ -127,15 +134,16 @@ impl Job {
     /// A CSV file that so far has only the run's arguments, with this id among them.
     pub fn file(&self, path: &Path, id: u32) -> Result<CsvWriter> {
         let mut writer = CsvWriter::new(self.loaded.reserve(path)?, self.precision());
-        let unused = self.earlier.iter().filter(|path| !self.loaded.uses(path));
-        self.loaded.outputs.supersede(unused.cloned().collect());
         writer.comment(&self.config.clone().with("id", id).file_comments());
         Ok(writer)
     }
 
-    /// The same, with the names of a method's own columns and of the model's.
+    /// A file of draws, with the names of a method's own columns and of the model's.
     pub fn table_at(&self, path: &Path, id: u32, own: Columns, rest: &[Column]) -> Result<Table> {
-        let mut writer = self.file(path, id)?;
+        let file = (path, self.format, self.precision());
+        let mut writer = self.loaded.writer(file, &self.config, id)?;
+        let unused = self.earlier.iter().filter(|path| !self.loaded.uses(path));
+        self.loaded.outputs.supersede(unused.cloned().collect());
         let rest = rest.iter().map(|column| (column.name.as_str(), column.integer));
         writer.header(own.iter().copied().chain(rest));
         Ok(Table { writer, shown: self.shown.clone().unwrap_or_default(), values: Vec::new() })
@@ -160,7 +168,7 @@ impl Job {
 
 /// A file of rows, and the part of them that an everyday command shows.
 pub struct Table {
-    pub writer: CsvWriter,
+    pub writer: Writer,
     shown: Vec<usize>,
     pub values: Vec<f64>,
 }
@@ -176,8 +184,8 @@ impl Table {
         self.values.clear();
     }
 
-    pub fn finish(mut self) -> Result<Vec<f64>> {
-        self.writer.flush().map(|()| self.values)
+    pub fn finish(self) -> Result<Vec<f64>> {
+        self.writer.finish().map(|()| self.values)
     }
 }
 

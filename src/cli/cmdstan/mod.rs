@@ -64,7 +64,7 @@ impl Arguments {
         } else {
             begin(&self.build, &config)?
         };
-        let account = run(&mut Job { loaded, config, shown: None, earlier: Vec::new() })?;
+        let account = run(&mut Job::new(loaded, config))?;
         account.warn();
         Ok(())
     }

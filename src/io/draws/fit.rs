@@ -20,19 +20,20 @@ pub struct Fit {
 struct Source {
     path: PathBuf,
     header: Header,
-    /// A pipe stays open.
-    pipe: Option<Reader>,
+    /// A pipe stays open, and a Parquet file's metadata are too slow to read twice.
+    reader: Option<Reader>,
 }
 
 impl Source {
     fn open(path: &Path) -> Result<Self, String> {
         let reader = Reader::open(path)?;
         let header = reader.header.clone();
-        Ok(Self { path: path.into(), header, pipe: (!path.is_file()).then_some(reader) })
+        let is_held = !path.is_file() || reader.rows().is_some();
+        Ok(Self { path: path.into(), header, reader: is_held.then_some(reader) })
     }
 
     fn read(self, kept: &[usize]) -> Result<Draws, String> {
-        let reader = self.pipe.map_or_else(|| Reader::open(&self.path), Ok)?;
+        let reader = self.reader.map_or_else(|| Reader::open(&self.path), Ok)?;
         if reader.header.columns == self.header.columns {
             reader.read(kept)
         } else {
@@ -103,16 +104,7 @@ impl Fit {
     /// Reads these columns of every file, and refuses two that hold the same draws.
     pub fn read(self, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
         let chains = read_each(self.sources, kept, threads)?;
-        for (index, chain) in chains.iter().enumerate() {
-            if let Some(earlier) = chains[..index].iter().find(|earlier| is_copy(earlier, chain)) {
-                return Err(format!(
-                    "{} and {} hold the same draws, as copies do, and runs with one seed and id: \
-                     {ONCE}",
-                    earlier.header.file, chain.header.file
-                ));
-            }
-        }
-        Ok(chains)
+        check_distinct(chains.iter()).map(|()| chains)
     }
 
     /// Summarises the method's own columns and those of `variables`, or all if there are none.
@@ -138,12 +130,15 @@ impl Fit {
         let own = kept.len();
         let picked = if variables.is_empty() { rest } else { select(columns, variables)? };
         kept.extend(picked.into_iter().filter(|&index| !columns[index].ends_with("__")));
-        let rows = |Source { path, header, .. }: &Source| {
+        let rows = |Source { path, header, reader }: &Source| {
+            if let Some(rows) = reader.as_ref().and_then(Reader::rows) {
+                return rows;
+            }
             // A value takes two bytes at least. A pipe has no length, and so gets one pass.
             let room = path.metadata().map_or(0, |file| file.len() as usize) / (2 * columns.len());
             header.planned_draws().map_or(room, |draws| room.min(draws + header.saved_warmup()))
         };
-        let rows: usize = self.sources.iter().map(rows).sum();
+        let rows: usize = self.sources.iter().map(rows).fold(0, usize::saturating_add);
         Ok(kept.chunks((most / rows.max(1)).max(own + 1)).map(Vec::from).collect())
     }
 
@@ -208,6 +203,21 @@ fn difference(
 
 fn read_each(sources: Vec<Source>, kept: &[usize], threads: usize) -> Result<Vec<Draws>, String> {
     in_parallel(sources, threads, |source| source.read(kept)).into_iter().collect()
+}
+
+/// Refuses two chains that hold the same draws.
+pub(in crate::io) fn check_distinct<'a>(
+    chains: impl Iterator<Item = &'a Draws> + Clone,
+) -> Result<(), String> {
+    for (index, chain) in chains.clone().enumerate() {
+        if let Some(earlier) = chains.clone().take(index).find(|earlier| is_copy(earlier, chain)) {
+            return Err(format!(
+                "{} and {} hold the same draws, as copies do, and runs with one seed and id: {ONCE}",
+                earlier.header.file, chain.header.file
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Whether the chains agree as far as both go. Where nothing varies, that is no sign of a copy.

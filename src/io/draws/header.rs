@@ -1,11 +1,15 @@
 //! The opening of a Stan CSV file in; the run's settings and the column names out.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 
 use rustc_hash::FxHashSet;
 
 use super::Lines;
+use crate::io::binary::Outline;
 use crate::io::excerpt;
+
+pub(super) const DROPPED: &str = "stannic_dropped";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
@@ -21,7 +25,7 @@ pub struct Header {
 impl Header {
     pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<Self, String> {
         let mut header = Self { file: lines.name.clone(), ..Self::default() };
-        let mut groups: Vec<(usize, String)> = Vec::new();
+        let mut groups = Vec::new();
         while lines.advance()? {
             if lines.number == 1 && lines.text().contains(&b'\r') && !lines.is_terminated() {
                 return Err(lines.fault("the lines end in CR alone; save them with LF or CRLF"));
@@ -30,19 +34,43 @@ impl Header {
                 header.columns = columns(lines.text()).map_err(|fault| lines.fault(&fault))?;
                 return Ok(header);
             };
-            let indent = comment.len() - comment.trim_start().len();
-            let (key, value) = comment.split_once('=').unzip();
-            let key = key.unwrap_or(&comment).trim();
-            groups.retain(|(outer, _)| *outer < indent);
-            groups.truncate(DEEPEST);
-            if let Some(value) = value {
-                let path = groups.iter().map(|(_, group)| group.as_str()).chain([key]);
-                let value = value.trim_end_matches("(Default)").trim();
-                header.settings.push((path.collect::<Vec<_>>().join("."), value.into()));
-            }
-            groups.push((indent, excerpt(key)));
+            header.add_setting(&comment, &mut groups);
         }
-        Err(format!("{} has no column names, and so no draws", header.file))
+        Err(header.has_no_columns())
+    }
+
+    /// That of a file that is not text.
+    pub(super) fn of(outline: &Outline, file: String) -> Result<Self, String> {
+        let (mut header, mut groups) = (Self { file, ..Self::default() }, Vec::new());
+        outline.settings.lines().for_each(|comment| header.add_setting(comment, &mut groups));
+        let names =
+            in_stans_spelling(outline.columns.iter().map(|column| column.name.as_str().into()));
+        header.columns = names.map_err(|fault| format!("{}: {fault}", header.file))?;
+        if header.columns.is_empty() { Err(header.has_no_columns()) } else { Ok(header) }
+    }
+
+    /// `groups` has the indent and key of each comment that this one may stand under.
+    fn add_setting(&mut self, comment: &str, groups: &mut Vec<(usize, String)>) {
+        let indent = comment.len() - comment.trim_start().len();
+        let (key, value) = comment.split_once('=').unzip();
+        let key = key.unwrap_or(comment).trim();
+        groups.retain(|(outer, _)| *outer < indent);
+        groups.truncate(DEEPEST);
+        if let Some(value) = value {
+            let path = groups.iter().map(|(_, group)| group.as_str()).chain([key]);
+            let value = value.trim_end_matches("(Default)").trim();
+            self.settings.push((path.collect::<Vec<_>>().join("."), value.into()));
+        }
+        groups.push((indent, excerpt(key)));
+    }
+
+    fn has_no_columns(&self) -> String {
+        format!("{} has no column names, and so no draws", self.file)
+    }
+
+    /// The variables that the run was told to leave out.
+    pub fn dropped(&self) -> impl Iterator<Item = &str> {
+        self.setting(DROPPED).into_iter().flat_map(|names| names.split(','))
     }
 
     /// The first setting whose path is or ends with `key`: `thin`, or `data.file`.
@@ -148,9 +176,15 @@ fn columns(line: &[u8]) -> Result<Vec<String>, String> {
     }
     let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(line);
     let fields = reader.byte_headers().map_err(|error| error.to_string())?;
-    let (mut names, mut seen) = (Vec::with_capacity(fields.len()), FxHashSet::default());
-    for (field, number) in fields.iter().zip(1..) {
-        let field = String::from_utf8_lossy(field);
+    in_stans_spelling(fields.iter().map(String::from_utf8_lossy))
+}
+
+/// It is an error unless each field is a name, and a new one.
+fn in_stans_spelling<'a>(
+    fields: impl Iterator<Item = Cow<'a, str>>,
+) -> Result<Vec<String>, String> {
+    let (mut names, mut seen) = (Vec::new(), FxHashSet::default());
+    for (field, number) in fields.zip(1..) {
         let name = field.strip_suffix(']').map(|open| open.replace(['[', ','], "."));
         let name = name.unwrap_or_else(|| field.to_string());
         let allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | ':');

@@ -1,4 +1,4 @@
-//! A Stan CSV file in; its settings, column names and rows out.
+//! A Stan CSV or Parquet file in; its settings, column names and rows out. `write` is the reverse.
 //!
 //! [`Reader::open`] reads as far as the column names, so that the caller can choose among them.
 //! [`Reader::read`] then streams the rest, and parses only the columns chosen. The file may be of
@@ -8,17 +8,24 @@ mod files;
 mod fit;
 mod header;
 mod row;
+mod stored;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-pub use files::files;
+pub use files::{files, is_named_as_draws};
+pub(super) use fit::check_distinct;
 pub use fit::{Fit, Summarised};
 pub use header::Header;
 use row::RowParser;
+pub use write::{Format, Writer, dropped_setting, write};
+
+pub use super::binary::Outline;
+use super::binary::{PARQUET, SPOOL, Stored, has_extension};
 
 const BUFFER: usize = 1 << 17;
 
@@ -90,12 +97,29 @@ pub fn read(path: &Path) -> Result<Draws, String> {
 /// A file that has been read as far as its column names. Each error starts with its name.
 pub struct Reader<R = BufReader<File>> {
     pub header: Header,
-    lines: Lines<R>,
+    body: Body<R>,
+}
+
+enum Body<R> {
+    Text(Lines<R>),
+    Stored(Box<Stored>),
 }
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self, String> {
-        Self::new(BufReader::with_capacity(BUFFER, super::open(path)?), &path.display().to_string())
+        let mut file = BufReader::with_capacity(BUFFER, super::open(path)?);
+        let name = path.display().to_string();
+        // `run` writes Stan CSV under any name.
+        let is_binary = [PARQUET, SPOOL].iter().any(|extension| has_extension(path, extension))
+            && !file.fill_buf().is_ok_and(|start| start.starts_with(b"#"));
+        if !is_binary {
+            return Self::new(file, &name);
+        }
+        if !path.is_file() {
+            return Err(format!("{name} must be a file: Parquet cannot be read from a pipe"));
+        }
+        let stored = Box::new(Stored::open(path)?);
+        Ok(Self { header: Header::of(stored.outline(), name)?, body: Body::Stored(stored) })
     }
 }
 
@@ -103,7 +127,15 @@ impl<R: BufRead> Reader<R> {
     /// Reads from anywhere. `name` stands for the file in messages.
     pub fn new(source: R, name: &str) -> Result<Self, String> {
         let mut lines = Lines { source, name: name.into(), number: 0, bytes: Vec::new() };
-        Ok(Self { header: Header::read(&mut lines)?, lines })
+        Ok(Self { header: Header::read(&mut lines)?, body: Body::Text(lines) })
+    }
+
+    /// The number of rows, if the file is of a kind that says. Such a reader holds no file open.
+    fn rows(&self) -> Option<usize> {
+        match &self.body {
+            Body::Text(_) => None,
+            Body::Stored(stored) => Some(stored.outline().rows),
+        }
     }
 
     pub fn read_all(self) -> Result<Draws, String> {
@@ -113,37 +145,18 @@ impl<R: BufRead> Reader<R> {
 
     /// Reads the rows, and keeps these indices of `header.columns`, in the order given.
     pub fn read(self, kept: &[usize]) -> Result<Draws, String> {
-        let Self { header, mut lines } = self;
+        let Self { header, body } = self;
         let names = kept.iter().map(|&column| header.columns[column].clone()).collect();
         let mut draws = Draws { names, ..Draws::default() };
-        let parser = RowParser::new(&header.columns, kept);
         let has_mean = header.method() == "variational";
-        // Rows that come before the draws, until a comment marks the end of warmup.
+        // Rows that come before the draws, unless a comment marks the end of warmup.
         let mut leading = header.saved_warmup() + usize::from(has_mean);
-        while lines.advance()? {
-            if let Some(comment) = lines.comment().filter(|comment| !is_failed_cell(comment)) {
-                if ends_warmup(&comment) && draws.warmup.is_empty() {
-                    (draws.warmup, leading) = (draws.take_rows(draws.count), 0);
-                }
-                draws.add_comment(comment.trim_start().into());
-                continue;
-            }
-            let start = draws.values.len();
-            (draws.values.try_reserve(kept.len()))
-                .map_err(|_| lines.fault("the draws are too many to hold in memory"))?;
-            draws.values.resize(start + kept.len(), 0.0);
-            let parsed = parser.parse(lines.text(), &mut draws.values[start..]);
-            // Without its line break a row may lack digits too, so it counts only as the last line.
-            let more_are_due = || {
-                header.ends_with_times()
-                    || header.planned_draws().is_some_and(|due| draws.count + 1 < leading + due)
-            };
-            if !lines.is_terminated() && (parsed.is_err() || more_are_due()) {
-                draws.values.truncate(start);
-                draws.cut_short = true;
-            } else {
-                parsed.map_err(|complaint| lines.fault(&complaint))?;
-                draws.count += 1;
+        match body {
+            Body::Text(lines) => read_lines(lines, &header, kept, &mut draws, &mut leading)?,
+            Body::Stored(stored) => {
+                let (read, warmup) = stored::read(&stored, &header, kept)?;
+                (draws, leading) =
+                    (Draws { names: draws.names, ..read }, warmup.unwrap_or(leading));
             }
         }
         if has_mean {
@@ -155,6 +168,44 @@ impl<R: BufRead> Reader<R> {
         draws.cut_short |= draws.times.is_empty() && is_short.unwrap_or(header.ends_with_times());
         Ok(Draws { header, ..draws })
     }
+}
+
+/// Adds the rest of a Stan CSV file. A comment that ends warmup takes the place of `leading`.
+fn read_lines(
+    mut lines: Lines<impl BufRead>,
+    header: &Header,
+    kept: &[usize],
+    draws: &mut Draws,
+    leading: &mut usize,
+) -> Result<(), String> {
+    let parser = RowParser::new(&header.columns, kept);
+    while lines.advance()? {
+        if let Some(comment) = lines.comment().filter(|comment| !is_failed_cell(comment)) {
+            if ends_warmup(&comment) && draws.warmup.is_empty() {
+                (draws.warmup, *leading) = (draws.take_rows(draws.count), 0);
+            }
+            draws.add_comment(comment.trim_start().into());
+            continue;
+        }
+        let start = draws.values.len();
+        (draws.values.try_reserve(kept.len()))
+            .map_err(|_| lines.fault("the draws are too many to hold in memory"))?;
+        draws.values.resize(start + kept.len(), 0.0);
+        let parsed = parser.parse(lines.text(), &mut draws.values[start..]);
+        // Without its line break a row may lack digits too, so it counts only as the last line.
+        let more_are_due = || {
+            header.ends_with_times()
+                || header.planned_draws().is_some_and(|due| draws.count + 1 < *leading + due)
+        };
+        if !lines.is_terminated() && (parsed.is_err() || more_are_due()) {
+            draws.values.truncate(start);
+            draws.cut_short = true;
+        } else {
+            parsed.map_err(|complaint| lines.fault(&complaint))?;
+            draws.count += 1;
+        }
+    }
+    Ok(())
 }
 
 fn ends_warmup(comment: &str) -> bool {

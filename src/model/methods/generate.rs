@@ -39,6 +39,11 @@ pub fn doubt_about_data(
     Ok(Some(format!("the transformed data are random, and may not be the fit's: {reason}")))
 }
 
+/// The names of the generated quantities, whether or not they are kept.
+pub fn names(model: &Model) -> Vec<&str> {
+    model.instance.generated_quantities().map(|(own, _)| own.name.as_str()).collect()
+}
+
 /// Sends the rows, and returns those that hold NaN because they failed.
 pub fn run(
     model: &Model,

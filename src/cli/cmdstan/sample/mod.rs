@@ -54,8 +54,15 @@ pub fn run(build: &Build, config: &Config) -> Result {
     };
     let mut jobs: Vec<_> = ids.iter().zip(draws).enumerate().map(job).collect();
     let mut loaded = super::begin(build, config)?;
-    let request =
-        Request { build, config, settings, everyday: false, checkpoint, earlier: Vec::new() };
+    let request = Request {
+        build,
+        config,
+        settings,
+        everyday: false,
+        format: Default::default(),
+        checkpoint,
+        earlier: Vec::new(),
+    };
     chains::sample(request, &mut loaded, &mut jobs)
 }
 
