@@ -9,6 +9,7 @@ mod inspect;
 mod limits;
 mod methods;
 mod metrics;
+mod output;
 mod posteriors;
 mod resume;
 mod run;

@@ -29,7 +29,7 @@ fn assert_same_fits(folder: &Folder, [first, second]: [&str; 2], chains: u32) {
 }
 
 /// Starts a command, and returns once a file is there.
-fn start(folder: &Folder, line: &str, awaited: &str) -> Child {
+pub fn start(folder: &Folder, line: &str, awaited: &str) -> Child {
     let mut child =
         folder.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     while !folder.path(awaited).exists() && child.try_wait().unwrap().is_none() {
@@ -38,7 +38,7 @@ fn start(folder: &Folder, line: &str, awaited: &str) -> Child {
     child
 }
 
-fn kill(mut child: Child) {
+pub fn kill(mut child: Child) {
     child.kill().unwrap();
     child.wait().unwrap();
 }
