@@ -48,9 +48,9 @@ enum Command {
     Method(methods::Command),
     /// Run a method with CmdStan's arguments and output
     Run(cmdstan::Arguments),
-    /// Summarise the draws in Stan CSV files
+    /// Summarise the draws of a fit
     Summary(summary::Summarise),
-    /// Check the chains in Stan CSV files for signs that they cannot be trusted
+    /// Check the chains of a fit for signs that they cannot be trusted
     Diagnose(summary::Diagnose),
     /// Summarise Stan CSV files as CmdStan's `stansummary` does
     #[command(hide = true)]
