@@ -64,3 +64,16 @@ fn bench_reports_the_density_that_it_timed() {
     }
     assert_mentions(&folder.succeed("bench m.stan --data d.json").0, &["ns per gradient"]);
 }
+
+#[test]
+fn lints_are_explained_by_check_mentioned_by_fits_and_kept_from_clients() {
+    let folder = Folder::with_program("parameters { real x; }\nmodel { x ~ normal(1 / 2, 1); }");
+    assert_mentions(&folder.succeed("check m.stan").1, &["[integer-division]", "^^^^^", "%/%"]);
+    for fit in ["sample m.stan --chains 1 --warmup 50 --draws 10", "optimize m.stan"] {
+        let (output, errors) = folder.succeed(fit);
+        assert_mentions(&errors, &["warning: m.stan:2: `/` rounds", "`stannic check m.stan`"]);
+        assert!(!errors.contains("^^^") && !output.contains("rounds"), "{output}{errors}");
+    }
+    let (output, errors) = folder.succeed("run m.stan optimize");
+    assert!(!(output + &errors).contains("integer-division"));
+}

@@ -190,7 +190,8 @@ fn stanc_describes_and_checks_programs() {
 
     let (_, warnings) = folder.stanc(&["--warn-pedantic", "m.stan", "--o=m.hpp"], 0);
     assert_mentions(&warnings, &["Warning: The parameter u has no priors."]);
-    assert_eq!(warnings.matches("Warning").count(), 1, "{warnings}");
+    assert_mentions(&warnings, &["Warning: `s` is a nonlinear function", "[no-jacobian]"]);
+    assert_eq!(warnings.matches("Warning").count(), 2, "{warnings}");
     assert_mentions(&folder.read("m.hpp"), &["#error"]);
     assert_mentions(&folder.stanc(&["m.stan", "-o", "z.stan"], 1).1, &["would replace"]);
     assert_mentions(&folder.stanc(&["m.stan", "--O9"], 1).1, &["no option `--O9`"]);

@@ -2,16 +2,18 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use stannic::check::format;
+use stannic::check::{format, lint};
 use stannic::syntax::format::{Options, lay_out};
 use stannic::syntax::{DEEPEST_NESTING, MOST_OPERATORS, Sources, parse};
 
 use crate::try_compile;
 
-/// Compiles, prints and lays out on a quarter of the stack that the binary has.
+/// Compiles, lints, prints and lays out on a quarter of the stack that the binary has.
 fn on_a_large_stack(text: String) -> Result<String, String> {
     let work = move || {
-        let printed = try_compile(&text)?.program.to_string();
+        let program = try_compile(&text)?.program;
+        lint(&program);
+        let printed = program.to_string();
         let mut sources = Sources::from_text("test.stan", &text);
         let laid_out = lay_out(&parse(&mut sources).unwrap(), &sources, &Options::default());
         assert!(laid_out.len() < 500 * text.len());

@@ -5,6 +5,7 @@ mod files;
 mod format;
 mod ir;
 mod limits;
+mod lints;
 mod removed;
 mod signatures;
 mod syntax_errors;

@@ -36,7 +36,7 @@ impl Search<'_> {
             }
             _ if value.type_ != Type::INT => {}
             (_, Some(("divide", [above, below]))) if !self.is_exact(above, below) => {
-                let found = warning(value.span, "integer division drops the remainder of a value that is used as a real")
+                let found = warning(value.span, "`/` rounds here, but its result is used as a real")
                     .label(value.span, "both sides are integers")
                     .hint("make one side real, as in `1.0 * a / b`; or write `%/%` if it is to be rounded");
                 self.lints.push(Lint::new(Kind::IntegerDivision, "", found));

@@ -17,21 +17,7 @@ pub fn find(flow: &Flow) -> Vec<Lint> {
     program.parameters.iter().for_each(|parameter| is_parameter[parameter.slot] = true);
     let reader = Reader { flow, varying: flow.varying(), is_parameter };
 
-    // Where each variable is itself given a nonlinear value, and then all that inherit one.
-    let (mut bends, mut links) = (vec![None; program.frame.len()], Vec::new());
-    for assignment in flow.assignments.iter().filter(|to| !reader.is_parameter[to.slots[0]]) {
-        let mut shape = Shape::default();
-        let varies = reader.read(assignment.value, &mut shape);
-        if varies && !matches!(assignment.operator, None | Some("add" | "subtract")) {
-            shape.bends.push(assignment.value.span);
-        }
-        for &slot in &assignment.slots {
-            bends[slot] = bends[slot].or(shape.bends.last().copied());
-        }
-        links.push((shape.inputs, assignment.slots.clone()));
-    }
-    let is_bent = flow.spread(slots(|slot| bends[slot].is_some(), bends.len()), links.into_iter());
-
+    let (bends, is_bent) = reader.nonlinear_variables();
     let weighed = flow.inputs_of(flow.read_by(flow.terms.iter().copied()));
     let adjusted =
         flow.results_of(slots(|slot| weighed[slot] && reader.is_parameter[slot], bends.len()));
@@ -45,11 +31,8 @@ pub fn find(flow: &Flow) -> Vec<Lint> {
         {
             return None;
         }
-        let name = inherited.map_or("", |&slot| &program.frame[slot].name);
-        let subject = match variable(variate) {
-            Some(slot) => format!("`{}`", program.frame[slot].name),
-            None => "the variate".into(),
-        };
+        let name = variable(variate).map_or("", |slot| &program.frame[slot].name);
+        let subject = if name.is_empty() { "the variate".into() } else { format!("`{name}`") };
         let message = format!(
             "{subject} is a nonlinear function of parameters, but has no Jacobian adjustment"
         );
@@ -94,6 +77,8 @@ struct Shape {
     bends: Vec<Span>,
     /// The variables that make it nonlinear if they are.
     inputs: Vec<Slot>,
+    /// The last sum that was found to be a residual.
+    residual: Option<Span>,
 }
 
 struct Reader<'f, 'a> {
@@ -103,31 +88,67 @@ struct Reader<'f, 'a> {
 }
 
 impl Reader<'_, '_> {
+    /// For each slot: the nonlinear step in its own value, and whether it has or inherits one.
+    fn nonlinear_variables(&self) -> (Vec<Option<Span>>, Vec<bool>) {
+        let count = self.varying.len();
+        let (mut bends, mut varies_so_far, mut links) =
+            (vec![None; count], vec![false; count], Vec::new());
+        for assignment in self.flow.assignments.iter().filter(|to| !self.is_parameter[to.slots[0]])
+        {
+            let mut shape = Shape::default();
+            let varies = self.read(assignment.value, &mut shape);
+            for &slot in &assignment.slots {
+                let is_nonlinear = match assignment.operator {
+                    Some(name) if is_quotient(name) => varies,
+                    Some(name) if is_product(name) => varies && varies_so_far[slot],
+                    _ => {
+                        varies_so_far[slot] |= varies;
+                        false
+                    }
+                };
+                let own = is_nonlinear.then_some(assignment.value.span);
+                bends[slot] = bends[slot].or(own).or(shape.bends.last().copied());
+            }
+            links.push((shape.inputs, assignment.slots.clone()));
+        }
+        let is_bent =
+            self.flow.spread(slots(|slot| bends[slot].is_some(), count), links.into_iter());
+        (bends, is_bent)
+    }
+
     /// Adds to `shape`, and says whether the expression depends on parameters.
     fn read(&self, expression: &Expression, shape: &mut Shape) -> bool {
         if expression.level == Level::DATA || types::is_discrete(&expression.type_) {
             return false;
         }
-        if let ExpressionKind::Variable(slot) = expression.kind {
-            shape.inputs.push(slot);
-            return self.varying[slot];
+        match &expression.kind {
+            &ExpressionKind::Variable(slot) => {
+                shape.inputs.push(slot);
+                return self.varying[slot];
+            }
+            // It is trusted to make its own adjustment.
+            ExpressionKind::Call(call) if self.flow.adds_terms(call) => return false,
+            _ => {}
         }
         let before = (shape.bends.len(), shape.inputs.len());
         let (mut count, mut last_varies) = (0, false);
+        let mut has_residual = false;
         expression.for_each_operand(|operand| {
             last_varies = self.read(operand, shape);
+            has_residual |= shape.residual == Some(operand.span);
             count += usize::from(last_varies);
         });
         let is_linear = match library_call(expression) {
             None => true,
             Some((name @ ("add" | "subtract"), terms)) => {
-                if terms.iter().any(|term| self.anchors(term, name == "subtract")) {
+                if has_residual || terms.iter().any(|term| self.anchors(term, name == "subtract")) {
+                    shape.residual = Some(expression.span);
                     shape.bends.truncate(before.0);
                     shape.inputs.truncate(before.1);
                 }
                 true
             }
-            Some(("divide" | "elt_divide" | "mdivide_right", _)) => !last_varies,
+            Some((name, _)) if is_quotient(name) => !last_varies,
             Some((name, _)) if is_product(name) => count < 2,
             Some((name, _)) => count == 0 || is_linear(name),
         };
@@ -150,6 +171,10 @@ impl Reader<'_, '_> {
             (self.is_parameter[slot] || !self.varying[slot]) && (is_difference || !is_scalar)
         })
     }
+}
+
+fn is_quotient(name: &str) -> bool {
+    matches!(name, "divide" | "elt_divide" | "mdivide_right")
 }
 
 /// Whether a function is linear in each argument, with the others fixed.

@@ -7,9 +7,11 @@ use super::facts::{Flow, literal};
 use super::{Kind, Lint};
 use crate::ir::{Constraint, Declaration, Element, Expression, Program, SizedType};
 use crate::syntax::{Diagnostic, Severity};
+use crate::value::Type;
 
 /// What brms leaves flat unless it is told otherwise: names up to their first `_`.
-const FLAT_IN_BRMS: [&str; 9] = ["b", "bs", "bsp", "bcs", "bQ", "ar", "ma", "meanme", "delta"];
+const FLAT_IN_BRMS: [&str; 10] =
+    ["b", "bs", "bsp", "bcs", "bQ", "ar", "ma", "meanme", "sdme", "delta"];
 
 pub fn find(flow: &Flow, pedantic: bool) -> Vec<Lint> {
     // `0 ~ normal(x, 1)` is a prior too.
@@ -30,13 +32,15 @@ pub fn find(flow: &Flow, pedantic: bool) -> Vec<Lint> {
         .collect()
 }
 
-fn report(Declaration { name, name_span, sized, .. }: &Declaration) -> Lint {
-    let hint = match is_bounded(sized) {
-        true => "its prior is uniform within its constraint".into(),
-        false => format!(
-            "a flat prior is improper, so only the data can hold it; add one on its scale, such \
-             as `{name} ~ normal(0, 5);`"
-        ),
+fn report(Declaration { name, name_span, sized, type_, .. }: &Declaration) -> Lint {
+    let advice = "a flat prior is improper, so only the data can hold it; add one on its scale";
+    let takes_normal = [Type::REAL, Type::REAL.with_depth(1), Type::VECTOR, Type::ROW_VECTOR];
+    let hint = if is_bounded(sized) {
+        "its prior is uniform within its constraint".into()
+    } else if takes_normal.contains(type_) {
+        format!("{advice}, such as `{name} ~ normal(0, 5);`")
+    } else {
+        advice.into()
     };
     let message = format!("the parameter `{name}` has no prior");
     Lint::new(Kind::NoPrior, name, Diagnostic::new(Severity::Note, *name_span, message).hint(hint))

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Accesses, History, ScopeKind, Store, contains, library_call, literal};
+use super::facts::{
+    Accesses, History, ScopeKind, Store, contains, library_call, literal, same_text, sizes,
+};
 use super::{Kind, Lint, warning};
 use crate::check::function::is_conditional;
 use crate::check::types;
@@ -91,10 +93,7 @@ impl Search<'_, '_> {
                     });
                 }
                 ScopeKind::For { head, .. } => {
-                    if history.is_read_in(span)
-                        || accesses.has_jump_in(span)
-                        || self.changes(&store.index_reads, span)
-                    {
+                    if !history.reads_in(span).is_empty() || accesses.has_jump_in(span) {
                         return None;
                     }
                     // A plain assignment under a condition is how a search keeps its answer.
@@ -103,7 +102,7 @@ impl Search<'_, '_> {
                         true => is_certain || accumulates || has_density(accesses, store.value),
                         false => is_certain && accumulates && at == store.scope,
                     };
-                    if is_lost {
+                    if is_lost && !self.changes(&store.index_reads, span) {
                         return Some((span, head));
                     }
                 }
@@ -117,13 +116,40 @@ impl Search<'_, '_> {
     /// Whether `store` is certain to replace what `earlier` computed, with no read between them.
     fn replaces(&self, history: &History, earlier: &Store, store: &Store) -> bool {
         let between = Span { start: earlier.time() + 1, end: store.time() + 1 };
-        earlier.scope == store.scope
-            && !earlier.is_unpacked
+        !earlier.is_unpacked
             && !is_filler(earlier)
-            && !history.is_read_in(between)
+            && history.reads_in(between).is_empty()
             && !self.accesses.has_jump_in(between)
-            && self.accesses.same_text(earlier.place, store.place)
-            && !self.is_stored_in(&store.index_reads, between)
+            && match earlier.scope == store.scope {
+                true => {
+                    self.accesses.same_text(earlier.place, store.place)
+                        && !self.is_stored_in(&store.index_reads, between)
+                }
+                false => self.refills(history, earlier, store),
+            }
+    }
+
+    /// Whether the two are `x = ...` and `for (n in 1:N) x[n] = ...`, over all of `x`.
+    fn refills(&self, history: &History, earlier: &Store, store: &Store) -> bool {
+        let (accesses, scope) = (self.accesses, &self.accesses.scopes[store.scope]);
+        let size = history.declaration.and_then(|declaration| sizes(declaration).next());
+        let (ScopeKind::For { length: Some(length), .. }, Some(size), &[index]) =
+            (&scope.kind, size, &accesses.slots_read[store.index_reads.clone()])
+        else {
+            return false;
+        };
+        let (text, counter) =
+            (|span| accesses.program.sources.text(span), &accesses.variables[index]);
+        scope.parent == earlier.scope
+            && counter.counts == Some(store.scope)
+            && text(earlier.place) == history.name
+            && same_text(text(store.place), &format!("{}[{}]", history.name, counter.name))
+            && accesses.same_text(*length, size.span)
+            && !accesses.has_jump_in(scope.span)
+            && history
+                .reads_in(scope.span)
+                .iter()
+                .all(|read| accesses.same_text(read.span, store.place))
     }
 
     /// Whether any of these reads may give another value on the next pass of a loop.

@@ -1,16 +1,19 @@
 //! `unassigned`: a read that is certain to come before the variable's first assignment, and an
 //! output that is never assigned.
 
-use super::facts::{Accesses, History, Read, contains, literal};
+use super::facts::{Accesses, History, Read, contains, literal, sizes};
 use super::{Kind, Lint, warning};
-use crate::ir::{Declaration, Element};
 
 pub fn find(accesses: &Accesses) -> Vec<Lint> {
     accesses.variables.iter().filter_map(|history| examine(accesses, history)).collect()
 }
 
 fn examine(accesses: &Accesses, history: &History) -> Option<Lint> {
-    let declaration = history.declaration.filter(|declaration| !is_empty(declaration))?;
+    let declaration = history.declaration?;
+    // The spare arguments of solvers are empty.
+    if sizes(declaration).any(|size| literal(size) == Some(0.0)) {
+        return None;
+    }
     let name = history.name;
     let settings = || history.stores.iter().filter(|store| !store.is_update);
     let first = settings().next();
@@ -20,7 +23,7 @@ fn examine(accesses: &Accesses, history: &History) -> Option<Lint> {
     let is_too_early = |read: &&Read| {
         first.is_none_or(|first| read.span.start <= first.time())
             && around.zip(last).is_none_or(|(span, last)| {
-                let runs_before_all = contains(accesses.scopes[read.scope].span, last.time());
+                let runs_before_all = contains(accesses.scopes[read.scope].span, last.place.start);
                 !contains(span, read.span.start) || (read.is_scalar && runs_before_all)
             })
     };
@@ -42,13 +45,4 @@ fn examine(accesses: &Accesses, history: &History) -> Option<Lint> {
         None => return None,
     };
     Some(Lint::new(Kind::Unassigned, name, diagnostic))
-}
-
-/// Whether it has a size of zero, as the spare arguments of solvers do.
-fn is_empty(declaration: &Declaration) -> bool {
-    let sizes = match &declaration.sized.element {
-        Element::Numeric { sizes, .. } => &sizes[..],
-        Element::Tuple(_) => &[],
-    };
-    declaration.sized.dimensions.iter().chain(sizes).any(|size| literal(size) == Some(0.0))
 }

@@ -29,12 +29,14 @@ pub fn find(flow: &Flow) -> Vec<Lint> {
                 "has a prior but is not used",
                 "the data cannot inform it; use it in the likelihood, or remove it",
             ),
+            // Uniform draws may be what is wanted.
+            (false, _) if is_bounded(sized) && (mentions[*slot] > 0 || !fits_data) => return None,
             (false, false) => ("is not used", "use it in the model, or remove it"),
-            (false, true) if !is_bounded(sized) => (
+            (false, true) => (
                 "has no effect on the target",
                 "nothing holds it, so its chains will drift; use it in the model, or give it a prior",
             ),
-            _ => return None,
+            (true, _) => return None,
         };
         let found = warning(*name_span, format!("the parameter `{name}` {fault}")).hint(hint);
         Some(Lint::new(Kind::Unused, name, found))

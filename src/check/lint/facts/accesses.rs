@@ -80,10 +80,12 @@ pub struct Scope<'a> {
 
 pub enum ScopeKind<'a> {
     Frame,
-    /// `head_reads` is a range of [`Accesses::slots_read`].
     For {
         head: Span,
+        /// A range of [`Accesses::slots_read`].
         head_reads: Range<usize>,
+        /// `N`, if the loop is over `1:N`.
+        length: Option<Span>,
     },
     While,
     /// One side of an `if`, and the other if there is one.
@@ -106,8 +108,8 @@ fn within<T>(items: &[T], span: Span, time: impl Fn(&T) -> u32) -> &[T] {
 }
 
 impl<'a> History<'a> {
-    pub fn is_read_in(&self, span: Span) -> bool {
-        !within(&self.reads, span, |read| read.span.start).is_empty()
+    pub fn reads_in(&self, span: Span) -> &[Read] {
+        within(&self.reads, span, |read| read.span.start)
     }
 
     pub fn updates_in(&self, span: Span) -> &[Read] {

@@ -105,7 +105,8 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn adds_terms(&self, call: &Call) -> bool {
+    /// Whether it is an `_lp` or a `_jacobian` function.
+    pub fn adds_terms(&self, call: &Call) -> bool {
         matches!(Suffix::of(self.program.name_of(call.callee)), Suffix::Target | Suffix::Jacobian)
     }
 

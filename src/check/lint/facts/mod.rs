@@ -8,7 +8,7 @@ mod walker;
 pub use accesses::{Accesses, History, Read, ScopeKind, Store, contains};
 pub use flow::{Density, Flow};
 
-use crate::ir::{Callee, Expression, ExpressionKind, Slot};
+use crate::ir::{Callee, Declaration, Element, Expression, ExpressionKind, Slot};
 
 /// The name and arguments of a call of a library function or an operator.
 pub fn library_call(expression: &Expression) -> Option<(&'static str, &[Expression])> {
@@ -45,6 +45,15 @@ pub fn literal(expression: &Expression) -> Option<f64> {
             _ => None,
         },
     }
+}
+
+/// The sizes of a variable, outermost first.
+pub fn sizes(declaration: &Declaration) -> impl Iterator<Item = &Expression> {
+    let inner = match &declaration.sized.element {
+        Element::Numeric { sizes, .. } => &sizes[..],
+        Element::Tuple(_) => &[],
+    };
+    declaration.sized.dimensions.iter().chain(inner)
 }
 
 /// Whether a library function looks only at the sizes of its argument.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::accesses::{Accesses, History, Read, Scope, ScopeKind, Store};
-use super::{library_call, measures, variable};
+use super::{library_call, literal, measures, variable};
 use crate::ir::{
     self, Declaration, Expression, ExpressionKind, Function, Index, Place, Printable, Program,
     Slot, Statement, StatementKind, Variable,
@@ -142,10 +142,14 @@ impl<'a> Walker<'a> {
     }
 
     fn count(&mut self, slot: Slot, range: &[&'a Expression], span: Span, body: &'a [Statement]) {
-        let head = span.to(range[range.len() - 1].span);
+        let head = range[0].span.to(range[range.len() - 1].span);
+        let length = match range {
+            [first, last] if literal(first) == Some(1.0) => Some(last.span),
+            _ => None,
+        };
         let head_reads = self.read_all(range.iter().copied());
         self.found.variables[slot].counts = Some(self.found.scopes.len());
-        self.repeat(ScopeKind::For { head, head_reads }, span, body);
+        self.repeat(ScopeKind::For { head, head_reads, length }, span, body);
     }
 
     fn declare(&mut self, declaration: &'a Declaration) {
