@@ -24,4 +24,13 @@ generated quantities {
   // A function of the parameters has a posterior too: compute it for every draw.
   real average_site_probability = inv_logit(intercept);
   vector[n_predictors] odds_ratios = exp(slopes);
+
+  // For `stannic loo`, and for the report's check of `found` against replicates of it.
+  vector[n_sites] log_lik;
+  array[n_sites] int found_rep;
+  for (site in 1:n_sites) {
+    real log_odds = intercept + predictors[site] * slopes;
+    log_lik[site] = bernoulli_logit_lpmf(found[site] | log_odds);
+    found_rep[site] = bernoulli_logit_rng(log_odds);
+  }
 }

@@ -17,7 +17,10 @@ mod transitions;
 mod warnings;
 
 pub use convergence::autocorrelations;
-pub use loo::{Band, Comparison, Estimate, LOG_LIKELIHOOD, Loo, Observation, Ranked, compare, loo};
+pub use loo::{
+    Band, Comparison, Estimate, LOG_LIKELIHOOD, Loo, Observation, Ranked, check_comparable,
+    compare, loo,
+};
 pub use names::{bracketed, is_internal, select, selects};
 pub use overview::{Extreme, Overview, Row};
 pub use posterior::{Origin, Posterior};

@@ -11,6 +11,8 @@ pub struct Row {
 
 /// The worst value of a diagnostic, and where it is.
 pub struct Extreme<'a> {
+    /// Its name for scripts, and for people.
+    pub key: &'static str,
     pub label: &'static str,
     pub column: &'a str,
     pub value: f64,
@@ -93,16 +95,39 @@ impl Overview {
         self.probabilities.iter().map(|probability| (probability * 1e12).round() / 1e10)
     }
 
+    /// The names that scripts know [`Summary::values`] by.
+    pub fn titles(&self) -> Vec<String> {
+        let quantiles = self.percentages().map(|percentage| format!("q{percentage}"));
+        let diagnostics = ["mcse_mean", "ess_bulk", "ess_tail", "rhat"].map(String::from);
+        ["mean", "sd", "mad"]
+            .map(String::from)
+            .into_iter()
+            .chain(quantiles)
+            .chain(diagnostics)
+            .collect()
+    }
+
     /// One for each diagnostic that any column has.
     pub fn extremes(&self) -> Vec<Extreme<'_>> {
         let all = [
-            ("largest R-hat", self.worst(|summary| summary.r_hat), 3),
-            ("least bulk ESS", self.worst(|summary| -summary.ess_bulk), 0),
-            ("least tail ESS", self.worst(|summary| -summary.ess_tail), 0),
-            ("largest MCSE/sd", self.worst(|summary| summary.mcse_mean / summary.sd), 3),
+            ("rhat", "largest R-hat", self.worst(|summary| summary.r_hat), 3),
+            ("ess_bulk", "least bulk ESS", self.worst(|summary| -summary.ess_bulk), 0),
+            ("ess_tail", "least tail ESS", self.worst(|summary| -summary.ess_tail), 0),
+            (
+                "mcse_over_sd",
+                "largest MCSE/sd",
+                self.worst(|summary| summary.mcse_mean / summary.sd),
+                3,
+            ),
         ];
-        let found = all.into_iter().filter_map(|(label, worst, decimals)| {
-            worst.map(|(column, value)| Extreme { label, column, value: value.abs(), decimals })
+        let found = all.into_iter().filter_map(|(key, label, worst, decimals)| {
+            worst.map(|(column, value)| Extreme {
+                key,
+                label,
+                column,
+                value: value.abs(),
+                decimals,
+            })
         });
         found.collect()
     }

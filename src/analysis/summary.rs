@@ -27,6 +27,14 @@ pub struct Summary {
     pub r_hat: f64,
 }
 
+impl Summary {
+    /// All the statistics, with the four that need chains last.
+    pub fn values(&self) -> Vec<f64> {
+        let diagnostics = [self.mcse_mean, self.ess_bulk, self.ess_tail, self.r_hat];
+        [&[self.mean, self.sd, self.mad], &*self.quantiles, &diagnostics].concat()
+    }
+}
+
 /// Summarises chains that each hold rows of `width` values. All are cut to the shortest.
 pub fn summarise(
     chains: &[&[f64]],

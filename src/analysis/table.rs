@@ -18,6 +18,13 @@ pub enum Rows<'a> {
     Of(&'a [String]),
 }
 
+impl<'a> Rows<'a> {
+    /// Every element of these variables, or if there are none, of all.
+    pub fn all_of(variables: &'a [String]) -> Self {
+        if variables.is_empty() { Self::All } else { Self::Of(variables) }
+    }
+}
+
 impl Overview {
     /// Every element of the `selected` variables. With none selected, the start of each variable.
     pub fn table(&self, selected: &[String]) -> String {

@@ -4,12 +4,15 @@
 
 use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 
 use super::colour;
 use crate::syntax::printable;
+
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 static FOR_CLIENTS: AtomicBool = AtomicBool::new(false);
 
@@ -83,7 +86,17 @@ pub fn note(text: &str) {
     let _ = write(stderr(), &format!("{}\n", text.trim_end()), colour::messages);
 }
 
+/// The warnings that have been given, for `--json`.
+pub fn warnings() -> Vec<String> {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+fn remember(warning: &str) {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(warning.trim_end().into());
+}
+
 pub fn warning(text: &str) {
+    remember(text);
     note(&format!("warning: {text}"));
 }
 
@@ -98,6 +111,7 @@ pub fn error(text: &str) {
 
 /// Warns of an error in the program that the run went on from.
 pub fn exception(text: &str) {
+    remember(text);
     fault("warning", "Exception", text);
 }
 

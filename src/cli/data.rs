@@ -112,6 +112,22 @@ impl Data {
         }
     }
 
+    /// The sources that a [record](Self::record) names.
+    pub fn recorded(record: &str) -> Self {
+        let source = |entry: &serde_json::Value| match entry.as_object() {
+            Some(object) => {
+                let (name, value) = object.iter().next()?;
+                Some(Source::Value(name.clone(), value.as_str()?.into()))
+            }
+            None => Some(Source::File(entry.as_str()?.into())),
+        };
+        let list = serde_json::from_str::<Vec<serde_json::Value>>(record).ok();
+        match list.and_then(|list| list.iter().map(source).collect()) {
+            Some(sources) => Self { sources },
+            None => Self::file((!record.is_empty()).then(|| record.into())),
+        }
+    }
+
     /// Reads every source. Of a table it keeps the columns that fill `wanted`.
     pub fn read(&self, wanted: &[&str]) -> Result<Vec<DataSource>> {
         self.sources.iter().map(|source| source.read(wanted)).collect()

@@ -46,6 +46,9 @@ pub struct Options {
     /// Show every element of these variables in the table, and no others
     #[arg(long, value_name = "NAME", num_args = 1..)]
     pub variables: Vec<String>,
+    /// Print the summary of every column as JSON, with the warnings in it
+    #[arg(long)]
+    pub json: bool,
 }
 
 impl Options {
@@ -62,6 +65,9 @@ impl Options {
 
     /// Loads the model, and mentions its likely mistakes.
     pub fn load(&self, seed: u64) -> Result<Loaded> {
+        if self.json {
+            crate::eval::print_to_standard_error();
+        }
         let loaded = self
             .build
             .load(&self.data, seed)?

@@ -15,7 +15,7 @@ use super::cmdstan::{Config, generate_quantities, laplace, optimize, pathfinder,
 use super::fitting::{MOST, Options, positive};
 use super::load::Loaded;
 use super::output::Output;
-use super::{Result, console};
+use super::{Result, console, json};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
 use crate::io::Folder;
 use crate::io::draws::{self, Fit};
@@ -250,6 +250,7 @@ fn perform_with(
     };
     let all: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
     let picked = match &options.variables[..] {
+        [] if options.json => (0..all.len()).collect(),
         [] => analysis::brief(&all),
         variables => Output::select(&loaded, &all, variables)?,
     };
@@ -266,12 +267,19 @@ fn perform_with(
     let Account { headline, values, .. } = &account;
 
     let (seconds, seed) = (began.elapsed().as_secs_f64(), job.config.seed()?);
+    if options.json {
+        account.warn();
+        let (model, overview) =
+            (job.config.model_name(), overview(&names, values, job.config.threads()?));
+        let summary = json::summary(Some(model), &method, &overview, Rows::All);
+        return json::print(json::of_new_fit(summary, seed, seconds, &folder.path), &[]);
+    }
     let mut table = match method.as_str() {
         _ if names.is_empty() => String::new(),
         "optimize" => {
             estimates(names.iter().map(|name| bracketed(name)).zip(values.iter().copied()))
         }
-        _ => summaries(&names, values),
+        _ => overview(&names, values, 1).table_of(Rows::All),
     };
     if options.variables.is_empty() && names.len() < total {
         table += &format!("({} of {total} columns are shown)\n", names.len());
@@ -290,8 +298,8 @@ pub(super) fn estimates(rows: impl Iterator<Item = (String, f64)>) -> String {
     align(&[vec![String::new(), "estimate".into()]].into_iter().chain(lines).collect::<Vec<_>>())
 }
 
-fn summaries(names: &[String], values: &[f64]) -> String {
+fn overview(names: &[String], values: &[f64], threads: usize) -> Overview {
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let overview = Overview::new(&names, &(0..names.len()).collect::<Vec<_>>(), &[values], 1);
-    Overview { is_markov: false, ..overview }.table_of(Rows::All)
+    let overview = Overview::new(&names, &(0..names.len()).collect::<Vec<_>>(), &[values], threads);
+    Overview { is_markov: false, ..overview }
 }

@@ -15,10 +15,13 @@ mod fitting;
 mod format;
 mod help;
 mod inspect;
+mod json;
 mod load;
+mod loo;
 mod methods;
 mod output;
 mod progress;
+mod report;
 mod sample;
 mod stand_in;
 mod summary;
@@ -52,6 +55,12 @@ enum Command {
     Summary(summary::Summarise),
     /// Check the chains of a fit for signs that they cannot be trusted
     Diagnose(summary::Diagnose),
+    /// Write a page with a fit's summary, diagnostics and plots
+    Report(report::Arguments),
+    /// Estimate how well a fit predicts new data, by leave-one-out cross-validation
+    Loo(loo::Validate),
+    /// Rank fits to the same data by how well they predict
+    Compare(loo::Compare),
     /// Summarise Stan CSV files as CmdStan's `stansummary` does
     #[command(hide = true)]
     Stansummary(utilities::Stansummary),
@@ -99,6 +108,9 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => arguments.run(),
         Command::Summary(arguments) => arguments.run(),
         Command::Diagnose(arguments) => arguments.run(),
+        Command::Report(arguments) => arguments.run(),
+        Command::Loo(arguments) => arguments.run(),
+        Command::Compare(arguments) => arguments.run(),
         Command::Stansummary(arguments) => arguments.run(),
         Command::CmdstanDiagnose(arguments) => arguments.run(),
         Command::Check(arguments) => arguments.run(),

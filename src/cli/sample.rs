@@ -12,8 +12,8 @@ use super::fitting::{self, MOST, positive};
 use super::load::Loaded;
 use super::output::Output;
 use super::progress::{Bar, Bars};
-use super::{Result, console};
-use crate::analysis::{Overview, too_few};
+use super::{Result, console, json, report};
+use crate::analysis::{Overview, Rows, counted, too_few};
 use crate::io::Folder;
 use crate::io::draws::Fit;
 use crate::io::{self, checkpoint::Files};
@@ -69,6 +69,9 @@ pub struct Arguments {
     /// Keep the parameters at their initial values [default: if the program has none]
     #[arg(long)]
     fixed_param: bool,
+    /// Write report.html, with diagnostics and plots, beside the draws
+    #[arg(long)]
+    report: bool,
 }
 
 fn rate(text: &str) -> Result<f64> {
@@ -103,29 +106,42 @@ impl Arguments {
         }
 
         let folder = self.common.claim_folder()?;
-        let draws = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
+        if self.report {
+            io::report::check(&folder.path.join(io::report::NAME))?;
+        }
+        let values = self.sample(&mut loaded, config, &settings, &folder, &stored)?;
 
+        let files: Vec<_> = (1..=self.chains).map(|id| self.chain_file(&folder, id)).collect();
         let seconds = began.elapsed().as_secs_f64();
         let overview = if stored.is_empty() {
-            let files: Vec<_> = (1..=self.chains).map(|id| self.chain_file(&folder, id)).collect();
             Fit::open(&files)?.summarise(&[], &[0.05, 0.5, 0.95], settings.threads)?.overview
         } else {
-            let draws: Vec<&[f64]> = draws.iter().map(Vec::as_slice).collect();
+            let draws: Vec<&[f64]> = values.iter().map(Vec::as_slice).collect();
             Overview::new(&names, &places, &draws, settings.threads)
         };
-        let shown = console::result(&format!(
-            "{} {} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
-            self.chains,
-            if self.chains == 1 { "chain" } else { "chains" },
-            self.draws.div_ceil(self.thin),
-            settings.seed,
-            folder.path.display(),
-            overview.table(&self.common.variables),
-        ));
-        let warnings = too_few(overview.draws_per_chain())
-            .into_iter()
-            .chain(overview.warnings(self.max_depth));
-        warnings.for_each(|warning| console::warning(&warning));
+        let mut warnings = Vec::from_iter(too_few(overview.draws_per_chain()));
+        warnings.extend(overview.warnings(self.max_depth));
+        let variables = &self.common.variables;
+        let shown = if self.common.json {
+            let model = self.common.build.program.model_name();
+            let summary = json::summary(Some(&model), "sample", &overview, Rows::all_of(variables));
+            json::print(json::of_new_fit(summary, settings.seed, seconds, &folder.path), &warnings)
+        } else {
+            let shown = console::result(&format!(
+                "{} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
+                counted(self.chains as usize, "chain"),
+                self.draws.div_ceil(self.thin),
+                settings.seed,
+                folder.path.display(),
+                overview.table(variables),
+            ));
+            warnings.iter().for_each(|warning| console::warning(warning));
+            shown
+        };
+        if self.report {
+            drop(values);
+            report::on_new_fit(&files, &folder.path, variables)?;
+        }
         shown
     }
 

@@ -3,27 +3,50 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
 use super::methods::estimates;
-use super::{Result, console, cores};
-use crate::analysis::{self, Overview, Row, Rows, Summary, Transitions, diagnostic};
-use crate::io::draws::{Draws, Fit, Summarised};
+use super::{Result, console, cores, json};
+use crate::analysis::{self, Extreme, Overview, Row, Rows, diagnostic};
+use crate::io::draws::{Fit, Summarised};
 use crate::io::{Precision, format_real};
+
+/// The files of one fit.
+#[derive(clap::Args)]
+pub(super) struct Files {
+    /// A folder of draws, or a file for each chain
+    #[arg(value_name = "FIT", required = true, value_hint = clap::ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+    /// Take the files as chains of one posterior, although their settings differ
+    #[arg(long)]
+    combine: bool,
+}
+
+impl Files {
+    pub fn open(&self) -> Result<Fit> {
+        let fit = Fit::open(&self.paths)?;
+        if !self.combine {
+            let advice = |fault| format!("{fault}. If they are of one posterior, add --combine.");
+            fit.check_settings().map_err(advice)?;
+        }
+        Ok(fit)
+    }
+}
 
 /// The options of both commands.
 #[derive(clap::Args)]
 struct Source {
-    /// A folder of draws, or a Stan CSV file for each chain
-    #[arg(value_name = "FIT", required = true)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    files: Files,
     /// Only these variables or elements, such as `beta` or `beta[2]`
     #[arg(long, value_name = "NAME", num_args = 1..)]
     variables: Vec<String>,
-    /// Take the files as chains of one posterior, although their settings differ
-    #[arg(long)]
-    combine: bool,
     /// Print the table as CSV, at full precision
     #[arg(long)]
     csv: bool,
+    /// Print the result as JSON, with the warnings in it
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
 }
 
 #[derive(clap::Args)]
@@ -52,11 +75,7 @@ fn probability(text: &str) -> Result<f64> {
 impl Source {
     /// The fit, with all that there is to warn of.
     fn summarise(&self, probabilities: &[f64]) -> Result<Summarised> {
-        let fit = Fit::open(&self.paths)?;
-        if !self.combine {
-            let advice = |fault| format!("{fault}. If they are of one posterior, add --combine.");
-            fit.check_settings().map_err(advice)?;
-        }
+        let fit = self.files.open()?;
         let max_depth = fit.header().max_depth().unwrap_or(u32::MAX);
         let mut fit = fit.summarise(&self.variables, probabilities, cores())?;
         fit.warnings.extend(fit.overview.warnings(max_depth));
@@ -66,7 +85,8 @@ impl Source {
 
 /// Prints what `stannic sample` does for a fit: a short table, and warnings on every column.
 pub(super) fn briefly(paths: Vec<PathBuf>) -> Result {
-    let source = Source { paths, variables: Vec::new(), combine: true, csv: false };
+    let files = Files { paths, combine: true };
+    let source = Source { files, variables: Vec::new(), csv: false, json: false };
     let fit = source.summarise(&[0.05, 0.5, 0.95])?;
     let shown = console::result(&format!("{}\n\n{}", title(&fit), fit.overview.table(&[])));
     fit.warnings.iter().for_each(|warning| console::warning(warning));
@@ -76,8 +96,13 @@ pub(super) fn briefly(paths: Vec<PathBuf>) -> Result {
 impl Summarise {
     pub fn run(&self) -> Result {
         let fit = self.source.summarise(&self.quantiles)?;
-        let variables = &self.source.variables;
-        let rows = if variables.is_empty() { Rows::All } else { Rows::Of(variables) };
+        let rows = Rows::all_of(&self.source.variables);
+        if self.source.json {
+            let header = &fit.chains[0].header;
+            let object =
+                json::summary(header.setting("model"), header.method(), &fit.overview, rows);
+            return json::print(object, &fit.warnings);
+        }
         let shown = console::result(&match self.source.csv {
             true => summaries_as_csv(&fit.overview, rows),
             false => format!("{}\n\n{}", title(&fit), table(&fit, rows)),
@@ -90,6 +115,9 @@ impl Summarise {
 impl Diagnose {
     pub fn run(&self) -> Result {
         let fit = self.source.summarise(&[])?;
+        if self.source.json {
+            return json::print(diagnosis(&fit), &fit.warnings);
+        }
         if self.source.csv {
             fit.warnings.iter().for_each(|warning| console::warning(warning));
             let lines = chain_table(&fit, true).into_iter().map(|cells| cells.join(",") + "\n");
@@ -143,61 +171,62 @@ pub(super) fn csv_row(name: &str, values: &[f64], precision: Precision) -> Strin
 }
 
 fn summaries_as_csv(overview: &Overview, rows: Rows) -> String {
-    let quantiles: String = overview.percentages().map(|percent| format!("q{percent},")).collect();
-    let mut text = format!("variable,mean,sd,mad,{quantiles}mcse_mean,ess_bulk,ess_tail,rhat\n");
+    let mut text = format!("variable,{}\n", overview.titles().join(","));
     for Row { name, summary } in overview.pick(rows) {
-        let Summary { mean, sd, mad, mcse_mean, ess_bulk, ess_tail, r_hat, .. } = *summary;
-        let values =
-            [&[mean, sd, mad], &*summary.quantiles, &[mcse_mean, ess_bulk, ess_tail, r_hat]];
-        text += &csv_row(name, &values.concat(), Precision::Full);
+        text += &csv_row(name, &summary.values(), Precision::Full);
     }
     text
 }
 
+/// Each chain's file, and what `Transitions::measures` says of it.
+fn measures(fit: &Summarised) -> impl Iterator<Item = (&str, [(&'static str, f64, usize); 8])> {
+    let chains = fit.chains.iter().zip(&fit.overview.chains);
+    chains.map(|(file, chain)| (&*file.header.file, chain.measures(file.header.max_depth())))
+}
+
 /// A line of titles, and one for each chain. The exact form has numbers in place of files.
 fn chain_table(fit: &Summarised, exact: bool) -> Vec<Vec<String>> {
-    let titles =
-        "chain draws step_size acceptance leapfrogs deepest at_max_depth divergences e_bfmi";
-    let line = |(index, (file, chain)): (usize, (&Draws, &Transitions))| {
-        let count = |count: Option<usize>| count.map_or(f64::NAN, |count| count as f64);
-        let max_depth = file.header.max_depth().filter(|_| !chain.depths.is_empty());
-        let step_decimals = match chain.mean_step_size {
-            0.0 => 0.0,
-            step => (2.0 - step.log10().floor()).clamp(0.0, 12.0),
-        };
-        let cells = [
-            (chain.count as f64, 0),
-            (chain.mean_step_size, step_decimals as usize),
-            (chain.mean_acceptance, 2),
-            (chain.mean_leapfrogs, 1),
-            (chain.depths.iter().copied().fold(f64::NAN, f64::max), 0),
-            (count(max_depth.map(|depth| chain.capped(depth))), 0),
-            (count(chain.divergences), 0),
-            (chain.e_bfmi, 2),
-        ];
-        let cells = cells.map(|(value, decimals)| match exact {
+    let titles = fit.overview.chains[0].measures(None).map(|(title, ..)| title);
+    let mut lines = vec![["chain"].into_iter().chain(titles).map(String::from).collect()];
+    for (index, (file, measures)) in measures(fit).enumerate() {
+        let cells = measures.map(|(_, value, decimals)| match exact {
             true => format_real(value, Precision::Full),
             false => diagnostic(value, decimals),
         });
-        let name = if exact { (index + 1).to_string() } else { file.header.file.clone() };
-        [name].into_iter().chain(cells).collect()
-    };
-    let lines = fit.chains.iter().zip(&fit.overview.chains).enumerate().map(line);
-    [titles.split(' ').map(String::from).collect()].into_iter().chain(lines).collect()
+        let name = if exact { (index + 1).to_string() } else { file.into() };
+        lines.push([name].into_iter().chain(cells).collect());
+    }
+    lines
 }
 
 /// The worst of each diagnostic, and where it is.
 fn extremes(overview: &Overview) -> String {
     let mut text = String::new();
-    for (label, worst, decimals) in [
-        ("largest R-hat", overview.worst(|summary| summary.r_hat), 3),
-        ("least bulk ESS", overview.worst(|summary| -summary.ess_bulk), 0),
-        ("least tail ESS", overview.worst(|summary| -summary.ess_tail), 0),
-        ("largest MCSE/sd", overview.worst(|summary| summary.mcse_mean / summary.sd), 3),
-    ] {
-        if let Some((name, value)) = worst {
-            let _ = writeln!(text, "{label:15} {:>7}  {name}", diagnostic(value.abs(), decimals));
-        }
+    for Extreme { label, column, value, decimals, .. } in overview.extremes() {
+        let _ = writeln!(text, "{label:15} {:>7}  {column}", diagnostic(value, decimals));
     }
     if text.is_empty() { text } else { text + "\n" }
+}
+
+/// The object that `diagnose --json` prints.
+fn diagnosis(fit: &Summarised) -> Value {
+    let (header, overview) = (&fit.chains[0].header, &fit.overview);
+    let mut object = json::extent(header.setting("model"), header.method(), overview);
+    let (mut chains, mut worst) = (Vec::new(), json!({}));
+    if overview.is_markov {
+        for (file, measures) in measures(fit) {
+            let mut chain = json!({ "file": file });
+            for (title, value, decimals) in measures {
+                let is_count = decimals == 0 && value.fract() == 0.0;
+                chain[title] = if is_count { json!(value as u64) } else { json::real(value) };
+            }
+            chains.push(chain);
+        }
+        for Extreme { key, column, value, .. } in overview.extremes() {
+            worst[key] = json::row(column, [("value", value)]);
+        }
+    }
+    object["chains"] = chains.into();
+    object["worst"] = worst;
+    object
 }

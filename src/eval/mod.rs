@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub use call::STACK_SIZE;
 pub use order::{first_fastest, flatten};
 pub use shape::{Shape, filled};
+pub use statement::print_to_standard_error;
 
 use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Expression, Level, Program, Slot, Statement};

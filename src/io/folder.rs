@@ -4,9 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use crate::io::{self, Claim};
+use crate::io::{self, Claim, report};
 
-/// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced.
+/// The files that a fit may have, with `#` for a chain's id. No other file is ever replaced, but
+/// for a report by stannic, which is told by its contents.
 const TABLES: [&str; 5] = ["chain_#", "optimize", "laplace", "variational", "pathfinder"];
 /// The last two are what a kill leaves of a file that was being made.
 const TABLE_ENDINGS: [&str; 5] =
@@ -63,7 +64,10 @@ impl Folder {
         let entries = fs::read_dir(&self.path).map_err(|error| {
             format!("cannot use {}: {}", self.path.display(), io::reason(&error))
         })?;
-        Ok(entries.flatten().map(|entry| entry.path()).filter(|path| is_fit_file(path)).collect())
+        let of_fit = |path: &PathBuf| {
+            is_fit_file(path) || path.ends_with(report::NAME) && report::is_report(path)
+        };
+        Ok(entries.flatten().map(|entry| entry.path()).filter(of_fit).collect())
     }
 }
 

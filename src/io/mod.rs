@@ -18,6 +18,7 @@ mod output;
 pub mod profile;
 pub mod r_dump;
 mod replace;
+pub mod report;
 mod scanner;
 mod stan_csv;
 mod table;

@@ -31,20 +31,25 @@ pub struct Comparison {
     pub warnings: Vec<String>,
 }
 
-/// Ranks named fits, which must be to the same observations in the same order.
-pub fn compare(fits: &[(&str, &Loo)]) -> Result<Comparison, String> {
-    let [(first, loo), _, ..] = fits else {
+/// Checks that there are fits to compare, given the name of each and its number of observations.
+pub fn check_comparable(fits: &[(&str, usize)]) -> Result<(), String> {
+    let [(first, count), _, ..] = fits else {
         return Err("a comparison needs at least two fits".into());
     };
-    let observations = loo.observations.len();
-    if let Some((other, loo)) = fits.iter().find(|(_, loo)| loo.observations.len() != observations)
-    {
-        return Err(format!(
-            "fits to different numbers of observations cannot be compared: {first} has \
-             {observations}, but {other} has {}",
-            loo.observations.len()
-        ));
+    match fits.iter().find(|(_, own)| own != count) {
+        Some((other, own)) => Err(format!(
+            "fits to different numbers of observations cannot be compared: {first} has {count}, \
+             but {other} has {own}"
+        )),
+        None => Ok(()),
     }
+}
+
+/// Ranks named fits, which must be to the same observations in the same order.
+pub fn compare(fits: &[(&str, &Loo)]) -> Result<Comparison, String> {
+    let counts: Vec<_> = fits.iter().map(|&(name, loo)| (name, loo.observations.len())).collect();
+    check_comparable(&counts)?;
+    let ((first, loo), observations) = (fits[0], counts[0].1);
     let mut warnings = Vec::new();
     for (name, other) in fits {
         warnings.extend(other.warnings().iter().map(|warning| format!("{name}: {warning}")));

@@ -8,7 +8,7 @@ mod compare;
 mod pointwise;
 mod words;
 
-pub use compare::{Comparison, Ranked, compare};
+pub use compare::{Comparison, Ranked, check_comparable, compare};
 
 use super::convergence::mean_and_variance;
 use super::posterior::each_column;

@@ -16,7 +16,7 @@ mod predictive;
 mod replicates;
 mod validation;
 
-pub use replicates::has_replicates;
+pub use replicates::observed_names;
 
 use super::names::variable;
 use super::{LOG_LIKELIHOOD, Loo, Origin, Overview, Posterior, counted, select, selects, too_few};
@@ -151,6 +151,10 @@ impl<'a> Report<'a> {
             self.loo = Some(earlier.and_then(extend));
         }
         Ok(())
+    }
+
+    pub fn has_cross_validation(&self) -> bool {
+        self.loo.is_some()
     }
 
     /// The reasons to distrust the draws that were added.

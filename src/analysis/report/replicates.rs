@@ -43,9 +43,11 @@ fn candidates<'a>(names: &[&'a str]) -> Vec<(&'a str, &'a str, usize)> {
     found
 }
 
-/// Whether a fit with these columns has a use for its data in the report.
-pub fn has_replicates(names: &[&str]) -> bool {
-    !candidates(names).is_empty()
+/// The data variables that the report of a fit with these columns may have a use for.
+pub fn observed_names<'a>(names: &[&'a str], options: &'a Options) -> Vec<&'a str> {
+    let stems = candidates(names).into_iter().map(|(_, stem, _)| stem);
+    let named = options.observed.as_deref().or(options.replicates.as_ref().map(|_| "y"));
+    stems.chain(named).collect()
 }
 
 /// The pairs, and why each other candidate is not one. What was asked for by name must be.

@@ -4,7 +4,7 @@
 //! that `record` describes. `start` makes the states of a new fit, and `resume` those of an old one.
 
 mod keeper;
-mod record;
+pub mod record;
 pub mod resume;
 mod sink;
 mod start;

@@ -13,7 +13,7 @@ use crate::cli::data::Data;
 use crate::cli::fitting::MOST;
 use crate::cli::progress::Bars;
 use crate::cli::sample::seconds;
-use crate::cli::{Result, summary};
+use crate::cli::{Result, console, summary};
 use crate::io::Folder;
 use crate::io::checkpoint::{self, Checkpoint, Files};
 use crate::io::{self, Precision};
@@ -104,6 +104,12 @@ impl Arguments {
         // From here on, a kill leaves a checkpoint that asks for the new number of draws.
         run.keeper.iter().try_for_each(|keeper| keeper.write(false).map(drop))?;
         chains.iter_mut().zip(marks).try_for_each(|(chain, marks)| chain.sink.resume(marks))?;
+        let report = folder(&path).join(io::report::NAME);
+        let is_unfinished = |chain: &Chain<_>| chain.state.done < settings.iterations();
+        if claimed.is_some() && chains.iter().any(is_unfinished) && io::report::is_report(&report) {
+            io::remove(&report)?;
+            console::note(&format!("note: {} is of fewer draws, and is removed", report.display()));
+        }
         run.sample(chains, profile_file)?;
 
         if settings.draws == 0 {
@@ -114,7 +120,7 @@ impl Arguments {
 }
 
 /// The checkpoint that `fit` is, or holds, or has beside it.
-fn locate(fit: &Path) -> Result<PathBuf> {
+pub fn locate(fit: &Path) -> Result<PathBuf> {
     let is_table = io::draws::is_named_as_draws(fit);
     if !fit.is_dir() && !is_table {
         return Ok(fit.into());

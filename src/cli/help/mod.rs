@@ -24,7 +24,20 @@ const COMMANDS: [(&str, &[&str]); 5] = [
 
 /// The headings of options, in order, and the options under each.
 const OPTIONS: [(&str, &[&str]); 8] = [
-    ("Input", &["data", "fit", "mode", "points", "include-path"]),
+    (
+        "Input",
+        &[
+            "data",
+            "fit",
+            "mode",
+            "points",
+            "include-path",
+            "combine",
+            "observed",
+            "replicates",
+            "log-lik",
+        ],
+    ),
     (
         "Output",
         &[

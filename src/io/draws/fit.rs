@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Draws, Header, Reader, files};
-use crate::analysis::{Overview, select, too_few};
+use crate::analysis::{Origin, Overview, Posterior, select, too_few};
 use crate::io::{excerpt, same_file};
 use crate::model::in_parallel;
 
@@ -50,6 +50,13 @@ pub struct Summarised {
     /// What is amiss with the files, such as a chain that was interrupted.
     pub warnings: Vec<String>,
     /// Whether an optimiser stopped short of a mode.
+    pub has_no_optimum: bool,
+}
+
+/// What is left of a fit when its draws have been seen. The fields are as in [`Summarised`].
+pub struct Scanned {
+    pub chains: Vec<Draws>,
+    pub warnings: Vec<String>,
     pub has_no_optimum: bool,
 }
 
@@ -148,7 +155,36 @@ impl Fit {
         probabilities: &[f64],
         threads: usize,
     ) -> Result<Summarised, String> {
-        let paths = self.paths.clone();
+        let mut overview = Overview::default();
+        let Scanned { chains, warnings, has_no_optimum } =
+            self.scan_in(passes, threads, |part| {
+                overview.extend(part.overview(probabilities, threads));
+                Ok(())
+            })?;
+        Ok(Summarised { overview, chains, warnings, has_no_optimum })
+    }
+
+    /// Shows `visit` the columns of `variables`, or all if there are none, in as many parts as
+    /// memory needs. Each part has the method's own columns too.
+    pub fn scan(
+        self,
+        variables: &[String],
+        threads: usize,
+        visit: impl FnMut(&Posterior) -> Result<(), String>,
+    ) -> Result<Scanned, String> {
+        let passes = self.passes(variables, MOST_VALUES)?;
+        self.scan_in(&passes, threads, visit)
+    }
+
+    pub(super) fn scan_in(
+        self,
+        passes: &[Vec<usize>],
+        threads: usize,
+        mut visit: impl FnMut(&Posterior) -> Result<(), String>,
+    ) -> Result<Scanned, String> {
+        let (paths, origin) = (self.paths.clone(), self.header().origin());
+        let is_own = |&&index: &&usize| self.header().columns[index].ends_with("__");
+        let own: Vec<usize> = passes[0].iter().filter(is_own).copied().collect();
         let chains = self.read(&passes[0], threads)?;
         let (mut warnings, stops) = (shortfalls(&chains)?, chains.iter().filter_map(early_stop));
         let before = warnings.len();
@@ -157,12 +193,13 @@ impl Fit {
         let (paths, mut chains): (Vec<_>, Vec<_>) =
             paths.into_iter().zip(chains).filter(|(_, chain)| chain.count > 0).unzip();
         let counts: Vec<usize> = chains.iter().map(|chain| chain.count).collect();
-        let mut overview = summarise_rows(&mut chains, &counts, probabilities, threads)?;
+        visit_rows(&mut chains, &counts, origin, &mut visit)?;
         for kept in &passes[1..] {
-            let mut more = read_each(Self::open(&paths)?.sources, kept, threads)?;
-            overview.rows.extend(summarise_rows(&mut more, &counts, probabilities, threads)?.rows);
+            let mut more =
+                read_each(Self::open(&paths)?.sources, &[&own, &kept[..]].concat(), threads)?;
+            visit_rows(&mut more, &counts, origin, &mut visit)?;
         }
-        Ok(Summarised { overview, chains, warnings, has_no_optimum })
+        Ok(Scanned { chains, warnings, has_no_optimum })
     }
 }
 
@@ -267,13 +304,13 @@ fn early_stop(run: &Draws) -> Option<String> {
     Some(format!("the optimiser {fate}, so the last row of {} is not an optimum.", run.header.file))
 }
 
-/// Takes the chains' rows and summarises the first `counts` of them, or an optimiser's last.
-fn summarise_rows(
+/// Takes the chains' rows and visits the first `counts` of them, or an optimiser's last.
+fn visit_rows(
     chains: &mut [Draws],
     counts: &[usize],
-    probabilities: &[f64],
-    threads: usize,
-) -> Result<Overview, String> {
+    origin: Origin,
+    visit: impl FnOnce(&Posterior) -> Result<(), String>,
+) -> Result<(), String> {
     let values: Vec<_> = chains.iter_mut().map(|chain| std::mem::take(&mut chain.values)).collect();
     chains.iter_mut().for_each(|chain| chain.warmup = Vec::new());
     let Draws { header, names, .. } = &chains[0];
@@ -285,6 +322,5 @@ fn summarise_rows(
     let rows: Option<Vec<_>> = rows.collect();
     let rows = rows.ok_or(CHANGED)?;
     let places: Vec<usize> = (0..width).collect();
-    let overview = Overview::with_quantiles(&names, &places, &rows, probabilities, threads);
-    Ok(Overview { is_markov: header.is_markov(), ..overview })
+    visit(&Posterior { names: &names, places: &places, chains: &rows, origin })
 }

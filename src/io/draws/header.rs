@@ -6,6 +6,7 @@ use std::io::BufRead;
 use rustc_hash::FxHashSet;
 
 use super::Lines;
+use crate::analysis::Origin;
 use crate::io::binary::Outline;
 use crate::io::excerpt;
 
@@ -109,6 +110,31 @@ impl Header {
     /// Whether the rows are, or follow, the draws of a Markov chain.
     pub fn is_markov(&self) -> bool {
         matches!(self.method(), "sample" | "generate_quantities")
+    }
+
+    /// What made the draws, or for generated quantities the draws that they are of.
+    pub fn origin(&self) -> Origin {
+        let is_off = |key| matches!(self.setting(key), Some("0" | "false"));
+        let is_resampled = !is_off("psis_resample") && self.setting("num_paths") != Some("1");
+        match self.method() {
+            "sample" if self.is_fixed_param() => Origin::FixedParameters,
+            "sample" => Origin::Chains,
+            "generate_quantities" => match self.generated_from() {
+                Some(earlier) if !earlier.is_markov() => Origin::Unweighted,
+                _ => Origin::Chains,
+            },
+            "optimize" => Origin::Optimum,
+            "variational" => Origin::Approximation,
+            "laplace" if !is_off("jacobian") => Origin::Approximation,
+            "pathfinder" if !is_resampled => Origin::Approximation,
+            _ => Origin::Unweighted,
+        }
+    }
+
+    /// That of the first file that these quantities were generated from, if it is still there.
+    pub fn generated_from(&self) -> Option<Self> {
+        let path = std::path::Path::new(self.setting("fitted_params")?.split(',').next()?);
+        Some(path.is_file().then(|| super::Reader::open(path))?.ok()?.header)
     }
 
     /// The seed of a fit by stannic. Another's has other random streams.

@@ -19,7 +19,7 @@ use std::path::Path;
 
 pub use files::{files, is_named_as_draws};
 pub(super) use fit::check_distinct;
-pub use fit::{Fit, Summarised};
+pub use fit::{Fit, Scanned, Summarised};
 pub use header::Header;
 use row::RowParser;
 pub use write::{Format, Writer, dropped_setting, write};
