@@ -168,8 +168,7 @@ impl<'a> Checker<'a> {
 
     /// The parts of an unpacking are stored as if at once, so none may affect another.
     fn check_unpacking(&self, tree: &ast::Expression, target: &Target) -> Checked<()> {
-        let mut places = Vec::new();
-        collect_places(target, &mut places);
+        let places = target.places();
         for (position, place) in places.iter().enumerate() {
             let name = &self.scope.variable(place.slot).name;
             let overlaps = |other: &&&Place| {
@@ -208,13 +207,6 @@ fn same_but_for_orientation(stored: &Type, read_as: &Type) -> bool {
         |type_: &Type| matches!(type_, Type::Numeric { form: Form::Vector | Form::RowVector, .. });
     stored == read_as
         || (stored.depth() == read_as.depth() && is_vector(stored) && is_vector(read_as))
-}
-
-fn collect_places<'t>(target: &'t Target, places: &mut Vec<&'t Place>) {
-    match target {
-        Target::Place(place) => places.push(place),
-        Target::Unpack(parts) => parts.iter().for_each(|part| collect_places(part, places)),
-    }
 }
 
 /// The tuple parts along a place's path. Indexes are ignored, since they might be equal.

@@ -1,11 +1,11 @@
-//! Calls in, resolved calls out: the `|` notation, removed names, and where each suffix may appear.
+//! Calls in, resolved calls out: the `|` notation, and the names that Stan has removed.
 
 use super::expression::Dependence;
-use super::function::{self, Suffix};
 use super::overload::{Operand, callable_rows};
+use super::suffix::{self, Suffix};
 use super::{Checked, Checker, removed, types};
 use crate::ir::{Call, Callee, Expression, ExpressionKind, Index, Part, StatementKind};
-use crate::syntax::ast::{self, BlockKind, Name};
+use crate::syntax::ast::{self, Name};
 use crate::syntax::format::Old;
 use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
 
     fn call(&mut self, name: &Name, trees: &'a [ast::Expression]) -> Checked<(Call, Option<Type>)> {
         let Name { text, span } = name;
-        let mut callee = &*function::normalised(text);
+        let mut callee = &*suffix::normalised(text);
         let renamed = removed::current_name(text);
         let is_hidden = self.scope.get(text).is_some() && callable_rows(callee).next().is_none();
         if renamed.is_none() && (is_hidden || !self.is_function(callee)) {
@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
         let selected = selected.ok_or_else(|| self.mismatch(callee, &operands, *span))?;
         self.check_placement(name, selected.callee)?;
         self.mention(selected.callee, removed::Mention::Name(*span));
-        let unnormalised = function::is_unnormalised(text) || Suffix::of(text) == Suffix::Target;
+        let unnormalised = suffix::is_unnormalised(text) || Suffix::of(text) == Suffix::Target;
         Ok((self.bind(&selected, operands, unnormalised), selected.result))
     }
 
@@ -162,42 +162,9 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn unknown_function(&self, name: &Name) -> Diagnostic {
-        let Name { text, span } = name;
-        if let Some(variable) = self.scope.get(text) {
-            return Diagnostic::error(*span, format!("`{text}` is a variable, not a function"))
-                .label(variable.span, "declared here")
-                .hint("index with square brackets, and multiply with `*`");
-        }
-        let (family, suffix) = text.rsplit_once('_').unwrap_or((text, ""));
-        let density = |family: &str| {
-            ["lpdf", "lpmf"]
-                .into_iter()
-                .find(|suffix| self.is_function(&format!("{family}_{suffix}")))
-        };
-        let hint = match (suffix, density(family), density(text)) {
-            ("lpdf" | "lupdf", Some(_), _) => Some(format!(
-                "`{family}` is discrete: write `{family}_{}`",
-                suffix.replace('d', "m")
-            )),
-            ("lpmf" | "lupmf", Some(_), _) => Some(format!(
-                "`{family}` is continuous: write `{family}_{}`",
-                suffix.replace('m', "d")
-            )),
-            ("cdf" | "lcdf" | "lccdf" | "rng", Some(_), _) => {
-                Some(format!("the distribution `{family}` has no `_{suffix}` function"))
-            }
-            (_, _, Some(suffix)) => Some(format!(
-                "use this distribution after `~`, or call `{text}_{suffix}` or `{text}_rng`"
-            )),
-            _ => self.nearest_function(text).map(|guess| format!("did you mean `{guess}`?")),
-        };
-        Diagnostic { hint, ..Diagnostic::error(*span, format!("there is no function `{text}`")) }
-    }
-
     fn check_bar(&mut self, name: &Name, argument_count: usize, bar: bool) -> Checked<()> {
         let Name { text, span } = name;
-        match (function::is_conditional(text), bar) {
+        match (suffix::is_conditional(text), bar) {
             (false, true) => Err(Diagnostic::error(
                 *span,
                 format!("`{text}` takes commas between its arguments, not `|`"),
@@ -217,116 +184,5 @@ impl<'a> Checker<'a> {
             .hint(format!("write `{text}(y | ...)`"))),
             _ => Ok(()),
         }
-    }
-
-    fn check_placement(&mut self, name: &Name, callee: Callee) -> Checked<()> {
-        let Name { text, span } = name;
-        let block = self.context.block;
-        match Suffix::of(text) {
-            Suffix::Plain => Ok(()),
-            Suffix::Density => self.check_unnormalised(name),
-            Suffix::Target if block == BlockKind::TransformedParameters => Ok(()),
-            Suffix::Target => self.require_target_access(&format!("`{text}`"), *span),
-            Suffix::Jacobian => {
-                let placed = self.require_jacobian_access(&format!("`{text}`"), *span);
-                match (placed, callee) {
-                    (Err(error), Callee::User(index)) => {
-                        self.functions.stray_jacobian_calls.push((index, error));
-                        Ok(())
-                    }
-                    (placed, _) => placed,
-                }
-            }
-            Suffix::Random if self.context.in_fixed_size => {
-                Err(Diagnostic::error(*span, "the size of a block's own variable cannot be random")
-                    .hint("draw the size into a variable in `transformed data` first"))
-            }
-            Suffix::Random
-                if matches!(block, BlockKind::TransformedData | BlockKind::GeneratedQuantities)
-                    || self.is_in(Suffix::Random) =>
-            {
-                Ok(())
-            }
-            Suffix::Random => Err(self.misplaced(&format!("`{text}`"), *span).hint(
-                "random draws belong in `transformed data`, `generated \
-                 quantities` and functions that end in `_rng`",
-            )),
-        }
-    }
-
-    /// A `_jacobian` function that adjusts nothing dates from before the suffix had a meaning, and
-    /// may be called anywhere. That is known only when all the functions have been checked.
-    pub(super) fn check_jacobian_calls(&mut self) -> Checked<()> {
-        for (index, error) in std::mem::take(&mut self.functions.stray_jacobian_calls) {
-            let signature = self.functions.signature(index);
-            if signature.adjusts_jacobian {
-                return Err(error);
-            }
-            self.notes.misnamed(index, removed::Form::PlainJacobianName, signature.span);
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_unnormalised(&mut self, name: &Name) -> Checked<()> {
-        let is_allowed = self.context.block == BlockKind::Model || self.is_in(Suffix::Density);
-        if is_allowed || !function::is_unnormalised(&name.text) {
-            return Ok(());
-        }
-        if let Some(index) = self.context.function
-            && let enclosing = self.functions.signature(index)
-            && enclosing.name.ends_with("_log")
-        {
-            self.notes.misnamed(index, removed::Form::LogSuffix, enclosing.span);
-            return Ok(());
-        }
-        Err(self.misplaced(&format!("`{}`", name.text), name.span).hint(format!(
-            "constants can be dropped only in `model` and in \
-             `_lpdf` and `_lpmf` functions; write `{}`",
-            function::normalised(&name.text)
-        )))
-    }
-
-    pub(super) fn require_target_access(&self, what: &str, span: Span) -> Checked<()> {
-        if self.context.block == BlockKind::Model || self.is_in(Suffix::Target) {
-            return Ok(());
-        }
-        Err(self
-            .misplaced(what, span)
-            .hint("the log density belongs to `model` and to functions that end in `_lp`"))
-    }
-
-    pub(super) fn require_jacobian_access(&mut self, what: &str, span: Span) -> Checked<()> {
-        match self.context.function {
-            Some(index) if self.is_in(Suffix::Jacobian) => self.functions.mark_adjusting(index),
-            _ if self.context.block == BlockKind::TransformedParameters => {}
-            _ => {
-                return Err(self.misplaced(what, span).hint(
-                    "a Jacobian is adjusted in `transformed parameters` and \
-                     in functions that end in `_jacobian`",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn misplaced(&self, what: &str, span: Span) -> Diagnostic {
-        Diagnostic::error(
-            span,
-            match self.function_name() {
-                Some(function) => format!("{what} cannot be used in the function `{function}`"),
-                None => {
-                    format!("{what} cannot be used in the `{}` block", self.context.block.word())
-                }
-            },
-        )
-    }
-
-    fn function_name(&self) -> Option<&'a str> {
-        self.context.function.map(|index| self.functions.signature(index).name)
-    }
-
-    /// Whether the enclosing function has this suffix.
-    fn is_in(&self, suffix: Suffix) -> bool {
-        self.function_name().is_some_and(|name| Suffix::of(name) == suffix)
     }
 }

@@ -1,62 +1,17 @@
-//! The `functions` block in, typed functions out: signatures, overloading and returns.
+//! The `functions` block in, typed functions out: their signatures first, then their bodies.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use super::overload::callable_rows;
 use super::scope::Role;
-use super::{Checked, Checker, Context, limits, removed, types};
+use super::{Checked, Checker, Context, limits, removed, returns, suffix, types};
 use crate::ir::{self, Level};
 use crate::library::signature::Parameter;
-use crate::syntax::ast::{self, BlockKind, ExpressionKind, MessageKind, Name, StatementKind};
+use crate::syntax::ast::{self, BlockKind, Name};
 use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
-
-/// What the end of a function's name allows it to do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Suffix {
-    Plain,
-    Density,
-    Random,
-    Target,
-    Jacobian,
-}
-
-fn suffix(name: &str) -> &str {
-    name.rsplit_once('_').map_or("", |(_, suffix)| suffix)
-}
-
-impl Suffix {
-    pub fn of(name: &str) -> Suffix {
-        match suffix(name) {
-            "lpdf" | "lpmf" | "lupdf" | "lupmf" => Suffix::Density,
-            "rng" => Suffix::Random,
-            "lp" => Suffix::Target,
-            "jacobian" => Suffix::Jacobian,
-            _ => Suffix::Plain,
-        }
-    }
-}
-
-pub fn is_unnormalised(name: &str) -> bool {
-    matches!(suffix(name), "lupdf" | "lupmf")
-}
-
-/// Whether a call has `|` after its first argument.
-pub fn is_conditional(name: &str) -> bool {
-    Suffix::of(name) == Suffix::Density || matches!(suffix(name), "cdf" | "lcdf" | "lccdf")
-}
-
-/// The name under which a function is defined: `x_lpdf` for `x_lupdf`.
-pub fn normalised(name: &str) -> Cow<'_, str> {
-    match name.rsplit_once('_') {
-        Some((family, "lupdf")) => format!("{family}_lpdf").into(),
-        Some((family, "lupmf")) => format!("{family}_lpmf").into(),
-        _ => name.into(),
-    }
-}
 
 pub struct Signature<'a> {
     pub name: &'a str,
@@ -215,7 +170,7 @@ impl<'a> Checker<'a> {
             self.context.local_level = self.context.local_level | level;
         }
         let body = self.local_block(statements)?;
-        if result.is_some() && tree.body.is_some() && block_flow(statements) != Flow::Returns {
+        if result.is_some() && tree.body.is_some() && !returns::always(statements) {
             return Err(Diagnostic::error(
                 *span,
                 format!("`{name}` can reach its end without returning a value"),
@@ -239,8 +194,8 @@ fn check_density_signature(signature: &Signature) -> Checked<()> {
     let Signature { name, span, .. } = *signature;
     let variate_is_discrete =
         signature.parameters.first().map(|first| types::is_discrete(&first.type_));
-    let (problem, hint) = match (suffix(name), variate_is_discrete) {
-        _ if is_conditional(name) && signature.result != Some(Type::REAL) => {
+    let (problem, hint) = match (suffix::ending(name), variate_is_discrete) {
+        _ if suffix::is_conditional(name) && signature.result != Some(Type::REAL) => {
             ("must return a `real`", "its suffix makes it a probability function")
         }
         ("lpdf", None | Some(true)) => (
@@ -271,57 +226,4 @@ fn check_completes(earlier: &Signature, later: &Signature) -> Checked<()> {
     };
     Err(Diagnostic::error(later.span, format!("`{}` {problem}", later.name))
         .label(earlier.span, "the earlier one"))
-}
-
-/// How a statement ends, by stanc's rules. They take a loop whose body returns to return.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Flow {
-    Returns,
-    FallsThrough,
-    MayBreak,
-}
-
-fn block_flow(statements: &[ast::Statement]) -> Flow {
-    let mut last = Flow::FallsThrough;
-    for statement in statements {
-        last = flow(statement);
-        let leaves = matches!(statement.kind, StatementKind::Continue);
-        if leaves || last != Flow::FallsThrough {
-            break;
-        }
-    }
-    last
-}
-
-fn flow(statement: &ast::Statement) -> Flow {
-    match &statement.kind {
-        StatementKind::Return(_)
-        | StatementKind::Message { kind: MessageKind::Reject | MessageKind::FatalError, .. } => {
-            Flow::Returns
-        }
-        StatementKind::Break => Flow::MayBreak,
-        StatementKind::Block(body) | StatementKind::Profile { body, .. } => block_flow(body),
-        StatementKind::If { then, otherwise, .. } => {
-            match (flow(then), otherwise.as_deref().map_or(Flow::FallsThrough, flow)) {
-                (Flow::Returns, Flow::Returns) => Flow::Returns,
-                (Flow::MayBreak, _) | (_, Flow::MayBreak) => Flow::MayBreak,
-                _ => Flow::FallsThrough,
-            }
-        }
-        StatementKind::While { condition, body } => {
-            let is_zero = |digits: &str| digits.trim_matches(['0', '_']).is_empty();
-            let is_endless = matches!(&condition.kind, ExpressionKind::Int(text) if !is_zero(text));
-            match flow(body) {
-                Flow::Returns => Flow::Returns,
-                Flow::FallsThrough if is_endless => Flow::Returns,
-                _ => Flow::FallsThrough,
-            }
-        }
-        StatementKind::For { body, .. } | StatementKind::ForEach { body, .. }
-            if flow(body) == Flow::Returns =>
-        {
-            Flow::Returns
-        }
-        _ => Flow::FallsThrough,
-    }
 }

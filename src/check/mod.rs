@@ -1,5 +1,8 @@
 //! An AST in, the typed program out: names, types, overloads, promotions, and where each statement
 //! may appear. Checking stops at the first error.
+//!
+//! Most files add the methods for one construct to the one `Checker`. [`mod@lint`] reads the typed
+//! program afterwards, and [`format()`] runs the formatter with what checking found out.
 
 mod assignment;
 mod call;
@@ -10,11 +13,15 @@ mod function;
 mod indexing;
 mod limits;
 pub mod lint;
+mod mismatch;
 mod operator;
 mod overload;
+mod placement;
 mod removed;
+mod returns;
 mod scope;
 mod statement;
+mod suffix;
 mod tilde;
 mod tuple_levels;
 mod types;

@@ -1,20 +1,18 @@
 //! A name and its arguments in; the one overload they select, from the user's functions and the
-//! library's rows together, or the reason that there is none, out.
+//! library's rows together, out.
 
 use rustc_hash::FxHashMap;
 
 use super::expression::Dependence;
-use super::function::{self, Suffix};
 use super::operator::OPERATOR_ONLY;
+use super::suffix::{self, Suffix};
 use super::{Checked, Checker, limits, removed, types};
 use crate::ir::{Call, Callee, Expression, ExpressionKind};
 use crate::library::signature::{Argument, Bound, Callback, Match, Rules};
 use crate::library::{self, Row};
 use crate::syntax::ast::{self, Name};
-use crate::syntax::{self, Diagnostic, Span};
+use crate::syntax::{Diagnostic, Span};
 use crate::value::Type;
-
-const MOST_SIGNATURES_LISTED: usize = 12;
 
 /// The parsed rules of the rows that the program has named, by their text.
 #[derive(Default)]
@@ -82,7 +80,7 @@ impl<'a> Checker<'a> {
 
     fn is_passed_function(&mut self, callees: &[&str], name: &Name) -> Checked<bool> {
         if self.scope.get(&name.text).is_none()
-            && !self.functions.overloads(&function::normalised(&name.text)).is_empty()
+            && !self.functions.overloads(&suffix::normalised(&name.text)).is_empty()
         {
             for row in callees.iter().flat_map(|callee| callable_rows(callee)) {
                 if self.rules.of(row, name.span)?.is_higher_order() {
@@ -134,7 +132,7 @@ impl<'a> Checker<'a> {
             })
         };
         self.functions
-            .overloads(&function::normalised(&name.text))
+            .overloads(&suffix::normalised(&name.text))
             .iter()
             .filter_map(callback)
             .collect()
@@ -242,7 +240,7 @@ impl<'a> Checker<'a> {
                 self.notes.mention(index, removed::Mention::Name(name.span));
                 let kind = ExpressionKind::Function {
                     index,
-                    unnormalised: function::is_unnormalised(&name.text),
+                    unnormalised: suffix::is_unnormalised(&name.text),
                 };
                 let result = self.functions.signature(index).result.clone()?;
                 Some(self.make(kind, result, Dependence::default(), name.span))
@@ -253,98 +251,5 @@ impl<'a> Checker<'a> {
             operands.into_iter().zip(&selected.arguments).filter_map(bind).collect();
         let leaves = self.argument_leaves(&arguments);
         Call { callee: selected.callee, arguments, leaves, unnormalised }
-    }
-
-    /// Why no overload of `name`, which is a function, takes these operands.
-    pub(super) fn mismatch(&mut self, name: &str, operands: &[Operand], span: Span) -> Diagnostic {
-        if let Some(error) = self.data_mismatch(name, operands, span) {
-            return error;
-        }
-        let given = operands.iter().map(|operand| match operand {
-            Operand::Value(value) => value.type_.to_string(),
-            Operand::Function(name) => name.text.clone(),
-        });
-        let given = given.collect::<Vec<_>>().join(", ");
-        let mut error =
-            Diagnostic::error(span, format!("`{name}` cannot be called with ({given})"));
-        for operand in operands {
-            if let Operand::Function(passed) = operand {
-                for &index in self.functions.overloads(&function::normalised(&passed.text)) {
-                    let signature = self.functions.signature(index);
-                    error = error.label(
-                        signature.span,
-                        match Suffix::of(&passed.text) {
-                            Suffix::Plain | Suffix::Density => format!("this is {signature}"),
-                            _ => "an `_rng`, `_lp` or `_jacobian` function cannot be passed".into(),
-                        },
-                    );
-                }
-            }
-        }
-        let own = self.functions.overloads(name).iter();
-        let mut listing: Vec<String> =
-            own.map(|&index| self.functions.signature(index).to_string()).collect();
-        for row in callable_rows(name) {
-            listing.extend(self.rules.of(row, span).map(Rules::listing).unwrap_or_default());
-        }
-        if listing.len() > MOST_SIGNATURES_LISTED {
-            let omitted = listing.split_off(MOST_SIGNATURES_LISTED - 1).len();
-            listing.push(format!("and {omitted} more"));
-        }
-        error.hint(format!("it takes\n  {}", listing.join("\n  ")))
-    }
-
-    /// The error for a call that would fit if one of its arguments were data.
-    fn data_mismatch(
-        &mut self,
-        name: &str,
-        operands: &[Operand],
-        span: Span,
-    ) -> Option<Diagnostic> {
-        let given = self.describe(operands);
-        let mut arguments = given.clone();
-        for (argument, operand) in arguments.iter_mut().zip(operands) {
-            if let Operand::Value(value) = operand {
-                *argument = Argument::value(&value.type_, true);
-            }
-        }
-        self.select(name, &arguments, span).ok()??;
-        for (position, operand) in operands.iter().enumerate() {
-            arguments[position] = given[position].clone();
-            if let (Operand::Value(value), Ok(None)) =
-                (operand, self.select(name, &arguments, span))
-            {
-                let message = format!(
-                    "argument {} of `{name}` must be data, but this may depend on parameters",
-                    position + 1
-                );
-                return Some(Diagnostic::error(value.span, message).hint(
-                    match self.context.function {
-                        Some(_) => {
-                            "in a function, only integers and the arguments \
-                             marked `data` count as data"
-                        }
-                        None => {
-                            "a real variable counts as data only if it is \
-                             declared in `data` or `transformed data`"
-                        }
-                    },
-                ));
-            }
-        }
-        None
-    }
-
-    pub(super) fn nearest_function(&self, name: &str) -> Option<&'a str> {
-        syntax::nearest(name, self.function_names())
-    }
-
-    pub(super) fn nearest_distribution(&self, name: &str) -> Option<&'a str> {
-        let family = |name: &'a str| name.strip_suffix("_lpdf").or(name.strip_suffix("_lpmf"));
-        syntax::nearest(name, self.function_names().filter_map(family))
-    }
-
-    fn function_names(&self) -> impl Iterator<Item = &'a str> {
-        self.functions.names().chain(library::rows().map(|row| -> &'a str { row.name }))
     }
 }

@@ -1,7 +1,7 @@
 //! A `~` statement in; its density's call, and the cumulative function that truncates it, out.
 
-use super::function::Suffix;
-use super::overload::{Operand, Selected};
+use super::overload::Selected;
+use super::suffix::Suffix;
 use super::{Checked, Checker, removed, types};
 use crate::ir::{Callee, Expression, StatementKind, Truncation};
 use crate::library::signature::{Argument, Bound};
@@ -70,36 +70,6 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(None)
-    }
-
-    fn unknown_distribution(&self, distribution: &Name) -> Diagnostic {
-        let Name { text, span } = distribution;
-        let hint = match self.nearest_distribution(text) {
-            Some(guess) => format!("did you mean `{guess}`?"),
-            None => format!("to define your own, write a function `{text}_lpdf` or `{text}_lpmf`"),
-        };
-        Diagnostic::error(*span, format!("there is no distribution `{text}`")).hint(hint)
-    }
-
-    fn density_mismatch(
-        &mut self,
-        names: &[&str],
-        operands: &[Operand],
-        distribution: &Name,
-    ) -> Diagnostic {
-        match (names, operands) {
-            ([name], [Operand::Value(variate), ..])
-                if name.ends_with("_lpmf") && !types::is_discrete(&variate.type_) =>
-            {
-                let message = format!(
-                    "`{}` is a distribution over integers, but this is `{}`",
-                    distribution.text, variate.type_
-                );
-                Diagnostic::error(variate.span, message)
-                    .hint("declare it as `int` or `array[N] int`")
-            }
-            _ => self.mismatch(names[0], operands, distribution.span),
-        }
     }
 
     /// `arguments` are those of the density, the variate first.

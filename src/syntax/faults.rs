@@ -3,6 +3,7 @@
 use pest::iterators::Pairs;
 
 use super::ast::{BlockKind, SettingName, TypeName};
+use super::words::is_word;
 use super::{Diagnostic, Rule, Sources, Span, nearest};
 
 pub fn first(pairs: &Pairs<Rule>, text: &str, sources: &Sources) -> Option<Diagnostic> {
@@ -67,10 +68,6 @@ struct Fault<'a> {
     after: &'a str,
     start: usize,
     sources: &'a Sources,
-}
-
-fn is_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }
 
 impl Fault<'_> {

@@ -1,13 +1,15 @@
 //! Source text in, an AST with spans out. Imports nothing from the rest of the crate.
 //!
-//! `scan` splices includes and blanks comments, `grammar/stan.pest` finds the structure, `faults`
-//! words the first syntax error, and `build` makes the AST. `format` turns one back into text.
+//! `scan` splices includes and blanks comments, `nesting` bounds the depth, `grammar/stan.pest`
+//! finds the structure, `faults` words the first syntax error, and `build` makes the AST. `format`
+//! turns one back into text.
 
 pub mod ast;
 mod build;
 mod diagnostic;
 mod faults;
 pub mod format;
+mod nesting;
 mod print;
 mod scan;
 mod sources;
@@ -38,6 +40,7 @@ mod grammar {
 /// file is read as the inside of a `functions` block.
 pub fn parse(sources: &mut Sources) -> Result<ast::Program, Diagnostic> {
     let scan::Scanned { text, comments, includes } = scan::scan(sources)?;
+    nesting::check(&text)?;
     let start = if sources.has_only_functions() { Rule::functions_file } else { Rule::program };
     let pairs = Grammar::parse(start, &text).map_err(|error| {
         Diagnostic::error(Span::default(), format!("cannot parse: {}", error.variant.message()))

@@ -1,12 +1,12 @@
 //! The pass before the grammar. Files go in; out comes one ASCII text, with includes spliced in
-//! and with comments and the insides of strings blanked, whose nesting is within the limit.
+//! and with comments and the insides of strings blanked.
 
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
 use super::sources::{File, LARGEST_PROGRAM, Piece};
-use super::{DEEPEST_NESTING, Diagnostic, Sources, Span};
+use super::{Diagnostic, Sources, Span};
 
 const MOST_INCLUDES: usize = 10_000;
 
@@ -24,7 +24,6 @@ pub fn scan(sources: &mut Sources) -> Result<Scanned, Diagnostic> {
     let scanned = Scanned::default();
     let mut scanner = Scanner { sources, scanned, open: Vec::new(), last_file: 0, by_identity };
     scanner.file(0)?;
-    check_nesting(&scanner.scanned.text)?;
     Ok(scanner.scanned)
 }
 
@@ -222,55 +221,4 @@ fn include_directive(text: &str) -> Option<(usize, &str)> {
         (name.len(), name)
     });
     Some((text.len() - rest.len() + length, name))
-}
-
-/// What is open directly inside one pair of brackets.
-#[derive(Clone, Copy, Default)]
-struct Nest {
-    /// The depth at the opening bracket.
-    outer: usize,
-    /// `if`, `for` and `while` statements that have not ended.
-    statements: usize,
-    /// `?` in the current expression.
-    conditionals: usize,
-}
-
-/// Refuses text that would make the grammar recurse too deeply.
-fn check_nesting(text: &str) -> Result<(), Diagnostic> {
-    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let starts_with_word = |rest: &[u8], word: &str| {
-        rest.starts_with(word.as_bytes())
-            && !rest.get(word.len()).is_some_and(|&next| is_word(next))
-    };
-    let bytes = text.as_bytes();
-    let mut enclosing = Vec::new();
-    let mut nest = Nest::default();
-    for (position, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b'(' | b'[' | b'{' => {
-                enclosing.push(nest);
-                let outer = nest.outer + nest.statements + nest.conditionals + 1;
-                nest = Nest { outer, ..Nest::default() };
-            }
-            b')' | b']' | b'}' => nest = enclosing.pop().unwrap_or_default(),
-            b',' | b';' => nest.conditionals = 0,
-            b'?' => nest.conditionals += 1,
-            b'i' | b'f' | b'w' if position == 0 || !is_word(bytes[position - 1]) => {
-                let starts = |word| starts_with_word(&bytes[position..], word);
-                nest.statements += usize::from(starts("if") || starts("for") || starts("while"));
-            }
-            _ => continue,
-        }
-        if matches!(byte, b';' | b'}')
-            && !starts_with_word(bytes[position + 1..].trim_ascii_start(), "else")
-        {
-            nest.statements = 0;
-        }
-        if nest.outer + nest.statements + nest.conditionals > DEEPEST_NESTING {
-            let message = format!("the program is nested more than {DEEPEST_NESTING} levels deep");
-            return Err(Diagnostic::error(Span::new(position, position + 1), message)
-                .hint("brackets, loops, and each link of an `else if` or `?:` chain all count"));
-        }
-    }
-    Ok(())
 }

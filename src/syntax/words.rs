@@ -17,6 +17,11 @@ const NEWLY_RESERVED: [&str; 13] = [
     "upper",
 ];
 
+/// Whether a character can be part of a name or a keyword.
+pub(super) fn is_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
 /// Whether no Stan program, old or new, may use `word` as a name.
 pub(super) fn is_reserved(word: &str) -> bool {
     let is_type = TypeName::from_word(word).is_some() && !is_newly_reserved(word);

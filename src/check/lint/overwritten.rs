@@ -9,7 +9,7 @@ use super::facts::{
     Accesses, History, ScopeKind, Store, contains, library_call, literal, same_text, sizes,
 };
 use super::{Kind, Lint, warning};
-use crate::check::function::is_conditional;
+use crate::check::suffix::is_conditional;
 use crate::check::types;
 use crate::ir::{Expression, ExpressionKind, Part};
 use crate::syntax::{Diagnostic, Span};

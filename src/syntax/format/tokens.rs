@@ -1,5 +1,6 @@
 //! A parsed program's files in; every byte of them, cut into tokens in spliced order, out.
 
+use crate::syntax::words::is_word;
 use crate::syntax::{Sources, ast};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +63,6 @@ fn plain(text: &str) -> (Kind, usize) {
     match text.as_bytes()[0] {
         b'"' => (Kind::Code, text[1..].find('"').map_or(text.len(), |inside| inside + 2)),
         byte if byte.is_ascii_whitespace() => (Kind::Blank, run(u8::is_ascii_whitespace)),
-        _ => (Kind::Code, run(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').max(1)),
+        _ => (Kind::Code, run(|&byte| is_word(byte.into())).max(1)),
     }
 }

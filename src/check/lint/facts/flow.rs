@@ -2,7 +2,7 @@
 //! from, out. The order of statements and the elements of a container are not told apart.
 
 use super::{library_call, measures};
-use crate::check::function::{Suffix, is_conditional};
+use crate::check::suffix::{Suffix, is_conditional};
 use crate::ir::{
     Call, Declaration, Expression, ExpressionKind, Part, Program, Slot, StatementKind,
 };
