@@ -1,43 +1,43 @@
-//! Uses the library directly: compiles a program, runs one chain, and prints a posterior mean.
+//! Uses the library directly: fits a regression, shows its progress, and reads the draws.
 //!
 //! `cargo run --release --example fit_in_memory`
 
-use std::error::Error;
+use std::sync::Arc;
 
-use stannic::infer::{Chain, HmcSettings, Purpose, stream};
-use stannic::model::{Model, Options};
-use stannic::syntax::Sources;
-use stannic::{check, io};
+use stannic::{Data, Model, Optimize, Program, Progress, Run, Sample};
 
-const PROGRAM: &str = "
-data { int trials; int successes; }
-parameters { real<lower=0, upper=1> chance; }
-model { successes ~ binomial(trials, chance); }
+const CODE: &str = "
+data { int N; vector[N] x; vector[N] y; }
+parameters { real intercept; real slope; real<lower=0> sigma; }
+model {
+  [intercept, slope] ~ normal(0, 5);
+  sigma ~ exponential(1);
+  y ~ normal(intercept + slope * x, sigma);
+}
 ";
-const WARMUP: usize = 1000;
-const DRAWS: usize = 4000;
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let program = check::compile(Sources::from_text("coin.stan", PROGRAM))?.program;
-    let data = io::json::parse(r#"{"trials": 18, "successes": 4}"#.as_bytes(), "data")?;
-    let seed = 1;
-    let model = Model::new(program, data, Options { seed, optimise: true })?;
+fn main() -> stannic::Result<()> {
+    let x = vec![-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0, 4.0];
+    let y = vec![-0.4, 0.3, 0.2, 1.3, 1.2, 2.4, 2.3, 3.1];
+    let data = Data::table("the measurements", x.len(), [("x", x), ("y", y)]);
+    let model = Model::new(&Program::from_code(CODE, &[])?, data)?;
 
-    let mut density = model.density(true)?;
-    let start =
-        model.initial_point(None, 2.0, &mut density, &mut stream(seed, 1, Purpose::Inits))?;
-    let rng = stream(seed, 1, Purpose::Sampler);
-    let mut chain = Chain::new(&mut density, &start, &HmcSettings::default(), None, WARMUP, rng)?;
+    let run = Run { seed: Some(1), ..Run::default() };
+    let mode = model.optimize(&Optimize::default(), &run)?;
+    println!("The slope at the mode is {:.3}.", mode.draws("slope")?.values[0]);
 
-    let (mut writer, mut output_rng) = (model.writer()?, stream(seed, 1, Purpose::Output));
-    let (mut row, mut total) = ([0.0], 0.0);
-    for iteration in 0..WARMUP + DRAWS {
-        chain.step(&mut density)?;
-        if iteration >= WARMUP {
-            writer.row(chain.position(), &mut output_rng, &mut row)?;
-            total += row[0];
+    let progress = Arc::new(|Progress { chain, done, total }| {
+        if done == total {
+            println!("Chain {chain} is done.");
         }
-    }
-    println!("The posterior mean is about {:.3}; exactly, it is 0.25.", total / DRAWS as f64);
+    });
+    let options = Sample { draws: 2000, ..Sample::default() };
+    let fit = model.sample(&options, &Run { progress: Some(progress), ..run })?;
+    println!("\n{fit}");
+    fit.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+
+    let slopes = fit.draws("slope")?.values;
+    let steep = slopes.iter().filter(|&&slope| slope > 0.5).count();
+    println!("The slope is above 0.5 with probability {:.2}.", steep as f64 / slopes.len() as f64);
     Ok(())
 }

@@ -6,14 +6,10 @@ use std::sync::Arc;
 
 use super::load::{self, Loaded};
 use super::{Result, console};
-use crate::io::{Earlier, data, draws};
+use crate::io::draws::{self, is_fit};
+use crate::io::{Earlier, data};
 use crate::model::Model;
 use crate::value::Bindings;
-
-/// Whether `path` names a fit, and not a file of values.
-pub fn is_fit(path: &Path) -> bool {
-    path.is_dir() || draws::is_named_as_draws(path)
-}
 
 /// The parameters' columns of a file, with a warning if its run was unfinished.
 pub fn read<'a>(model: &'a Model, path: &Path, may_lack: bool) -> Result<Earlier<'a>> {
@@ -24,21 +20,7 @@ pub fn read<'a>(model: &'a Model, path: &Path, may_lack: bool) -> Result<Earlier
 
 /// The point of a file that gives every parameter a value.
 pub fn given_point(model: &Model, path: &Path) -> Result<Vec<f64>> {
-    let mut point = vec![0.0; model.dimension()];
-    let values = data::read(path)?;
-    match model.unconstrain(&values, &mut point) {
-        Ok(true) => Ok(point),
-        Ok(false) => {
-            let names = model.program().parameters.iter().map(|parameter| parameter.name.as_str());
-            let absent: Vec<_> = names.filter(|&name| !values.contains_key(name)).collect();
-            Err(format!(
-                "{}: there must be a value for every parameter (variable does not exist: name={})",
-                path.display(),
-                absent.join(", ")
-            ))
-        }
-        Err(error) => Err(load::in_file(path, &error)),
-    }
+    model.given_point(&data::read(path)?).map_err(|error| load::in_file(path, &error))
 }
 
 /// The initial values of each chain or path, from its id and its file or fit, if it has one.

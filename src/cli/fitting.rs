@@ -1,5 +1,6 @@
 //! The options that every everyday fitting command has: a model, a [`Config`] and a folder out.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::value_parser;
@@ -66,7 +67,7 @@ impl Options {
     /// Loads the model, and mentions its likely mistakes.
     pub fn load(&self, seed: u64) -> Result<Loaded> {
         if self.json {
-            crate::eval::print_to_standard_error();
+            crate::eval::print_with(|line| drop(writeln!(std::io::stderr().lock(), "{line}")));
         }
         let loaded = self
             .build

@@ -34,7 +34,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::io::interrupt;
-use crate::model::fit;
+use crate::model::{cores, fit};
 
 /// A command's result. The error is the whole message for the user.
 type Result<T = (), E = String> = std::result::Result<T, E>;
@@ -79,10 +79,6 @@ enum Command {
     StandIn(stand_in::Command),
     /// Print a script that completes commands, options and files in a shell
     Completions(completions::Arguments),
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Runs the command that the process's arguments name.

@@ -12,6 +12,7 @@ mod constrain;
 mod density;
 mod expression;
 mod order;
+mod printer;
 mod shape;
 mod statement;
 
@@ -19,8 +20,8 @@ use std::sync::Arc;
 
 pub use call::STACK_SIZE;
 pub use order::{first_fastest, flatten};
+pub use printer::print_with;
 pub use shape::{Shape, filled};
-pub use statement::print_to_standard_error;
 
 use crate::graph::{self, Fault, Result, Site, Sum};
 use crate::ir::{Expression, Level, Program, Slot, Statement};

@@ -1,8 +1,6 @@
 //! Statements, other than assignments and those that add to the target.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Evaluator;
 use super::branch::MOST_MASKED_ROUNDS;
@@ -15,13 +13,6 @@ use crate::value::{Form, Real, Scalar, Value, claim_elements};
 
 /// How many operations on parameters a `while` loop may make before it is taken to be endless.
 const MOST_WHILE_OPERATIONS: usize = 25_000_000;
-
-static PRINTS_TO_STANDARD_ERROR: AtomicBool = AtomicBool::new(false);
-
-/// From now on keeps every program's `print` off standard output.
-pub fn print_to_standard_error() {
-    PRINTS_TO_STANDARD_ERROR.store(true, Ordering::Relaxed);
-}
 
 /// The most that a printed number takes.
 const BYTES_PER_NUMBER: usize = 16;
@@ -158,12 +149,7 @@ impl Evaluator<'_> {
     fn print(&mut self, parts: &[Printable]) -> Result<()> {
         let text = self.text(parts)?;
         if !graph::note_print() && !self.settings.diagnose {
-            // A reader that has gone away is no reason to stop the run.
-            let text = printable(&text);
-            let _ = match PRINTS_TO_STANDARD_ERROR.load(Ordering::Relaxed) {
-                true => writeln!(std::io::stderr().lock(), "{text}"),
-                false => writeln!(std::io::stdout(), "{text}"),
-            };
+            super::printer::print(&printable(&text));
         }
         Ok(())
     }

@@ -19,5 +19,5 @@ pub use hmc::{
 };
 pub use laplace::Laplace;
 pub use normal::Normal;
-pub use random::{Purpose, Rng, stream};
+pub use random::{Purpose, Rng, random_seed, stream};
 pub use room::{check_dense, require_room, room_for};

@@ -21,6 +21,13 @@ pub enum Purpose {
     Draws = 8,
     /// The short runs that choose where a chain begins.
     Scouts = 9,
+    /// The seeds of many fits, each by its number in place of a chain id.
+    Seeds = 10,
+}
+
+/// The seed of a run that is given none. R's integers have 31 bits.
+pub fn random_seed() -> u64 {
+    rand::random_range(1..i32::MAX as u64)
 }
 
 /// The generator for one purpose in one chain.

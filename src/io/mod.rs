@@ -30,7 +30,7 @@ pub use mark::Mark;
 pub use number::{Precision, format_real};
 pub use output::{OutputFile, Outputs, remove, same_file, write_failure};
 pub use replace::{replace_file, rewrite_file};
-pub use stan_csv::{CsvWriter, STAN_VERSION, version_lines};
+pub use stan_csv::{CsvWriter, STAN_VERSION, compiler_version, version_lines};
 
 /// The system's account of an error, without the number that `Display` appends.
 pub fn reason(error: &std::io::Error) -> String {

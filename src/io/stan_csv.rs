@@ -12,6 +12,11 @@ use super::{Mark, interrupt};
 /// The release of Stan whose language and files these are.
 pub const STAN_VERSION: [u32; 3] = [2, 39, 0];
 
+/// What a file gives as its `stanc_version`.
+pub fn compiler_version() -> String {
+    format!("stannic v{}", env!("CARGO_PKG_VERSION"))
+}
+
 /// The settings that open a file.
 pub fn version_lines() -> String {
     let [major, minor, patch] = STAN_VERSION;

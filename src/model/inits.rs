@@ -10,6 +10,9 @@ use crate::library::constraints::Rounding;
 use crate::syntax::nearest;
 use crate::value::Bindings;
 
+/// How far from zero, unconstrained, a parameter with no initial value starts.
+pub const DEFAULT_RADIUS: f64 = 2.0;
+
 /// How many random points are tried.
 const TRIES: usize = 100;
 
@@ -43,6 +46,21 @@ impl Model {
         }
         faults.report()?;
         Ok(complete)
+    }
+
+    /// The point that has these values, which must be of every parameter.
+    pub fn given_point(&self, values: &Bindings) -> Result<Vec<f64>, Error> {
+        let mut point = vec![0.0; self.dimension()];
+        if self.unconstrain(values, &mut point)? {
+            return Ok(point);
+        }
+        let names = self.program().parameters.iter().map(|parameter| parameter.name.as_str());
+        let absent: Vec<_> = names.filter(|&name| !values.contains_key(name)).collect();
+        let message = format!(
+            "there must be a value for every parameter (variable does not exist: name={})",
+            absent.join(", ")
+        );
+        Err(Error::plain(&message).about_input())
     }
 
     /// Initial values may have other variables, but to have only others is likely a mistake.

@@ -26,9 +26,10 @@ pub use cost::{Costs, Line};
 pub use density::{Density, Terms};
 pub use error::Error;
 pub use gather::{DataSource, Gathered, data_names, gather, may_fill};
+pub use inits::DEFAULT_RADIUS;
 pub use names::Column;
 pub use output::Writer;
-pub use parallel::in_parallel;
+pub use parallel::{cores, in_parallel};
 use selection::Selection;
 
 use crate::eval::{self, Evaluator, Settings, Shape};
@@ -115,7 +116,12 @@ impl Model {
     /// The parameters, transformed parameters and generated quantities, as CmdStan lists them,
     /// less any that [`Model::with_outputs`] left out.
     pub fn columns(&self) -> &[Column] {
-        self.columns.get_or_init(|| names::columns(self.selection.kept(self.instance.outputs())))
+        self.columns.get_or_init(|| names::columns(self.outputs()))
+    }
+
+    /// The variables that those columns are of, and the empty ones.
+    pub fn outputs(&self) -> impl Iterator<Item = (&Declaration, &Shape)> {
+        self.selection.kept(self.instance.outputs())
     }
 
     /// A name for each coordinate of a point.

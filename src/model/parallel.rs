@@ -5,6 +5,11 @@ use std::thread;
 
 use crate::eval::STACK_SIZE;
 
+/// The threads that a run has by default.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Applies `work` to each item on up to `threads` threads, of which the caller's is one.
 pub fn in_parallel<I: Send, R: Send>(
     items: Vec<I>,

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Error, Model, known, names};
 use crate::eval::{Evaluator, first_fastest, flatten};
 use crate::graph::{self, Real};
+use crate::ir::{Declaration, declarations};
 use crate::library::constraints::Rounding;
 use crate::value::{Bindings, Datum, Scalar, Value};
 
@@ -24,6 +25,28 @@ pub struct Layout<'a> {
 }
 
 impl Model {
+    /// The variables of the `data` block, as a file would give them.
+    pub fn data(&self) -> Bindings {
+        let value =
+            |own: &Declaration| (own.name.clone(), datum(&self.instance.variables[own.slot]));
+        self.program().data.iter().map(value).collect()
+    }
+
+    /// The same for the parameters at a point, and if asked the `transformed` parameters.
+    pub fn values_at(
+        &self,
+        point: &[f64],
+        transformed: bool,
+    ) -> Result<Vec<(String, Datum)>, Error> {
+        let (instance, program) = (&self.instance, self.program());
+        let block = if transformed { &program.transformed_parameters[..] } else { &[] };
+        let mut evaluator = instance.evaluator(instance.settings());
+        (instance.constrain(&mut evaluator, &known(point)).and_then(|()| evaluator.run(block)))
+            .map_err(|fault| instance.error(&fault))?;
+        let value = |own: &Declaration| (own.name.clone(), datum(evaluator.variable(own.slot)));
+        Ok(program.parameters.iter().chain(declarations(block)).map(value).collect())
+    }
+
     /// It is an error if a parameter has other sizes in the draws, or, unless `may_lack`, is absent.
     pub fn layout(&self, names: &[String], may_lack: bool) -> Result<Layout<'_>, Error> {
         let mut unused: FxHashMap<&str, usize> =

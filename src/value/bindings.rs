@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 /// What a data file gives for each name.
 pub type Bindings = BTreeMap<String, Datum>;
 
+// Stored data have these variants and fields by name, so every later release must read them.
 /// One entry of a data file. It has no Stan type until it is matched with its declaration.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Datum {
     /// A rectangular block, last index fastest. A scalar has no `dims`; `[]` has `dims == [0]`.
     Numbers { dims: Vec<usize>, values: Vec<f64> },

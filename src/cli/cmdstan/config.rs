@@ -10,9 +10,8 @@ use super::parse::{self, Values, find, members};
 use super::table::{Argument, Kind, ROOT};
 use crate::cli::Result;
 use crate::cli::load::Build;
-use crate::io::{Precision, STAN_VERSION, version_lines};
-
-const DEFAULT_RADIUS: f64 = 2.0;
+use crate::io::{Precision, STAN_VERSION, compiler_version, version_lines};
+use crate::model::DEFAULT_RADIUS;
 
 #[derive(Clone)]
 pub struct Config {
@@ -33,8 +32,7 @@ impl Config {
             started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
         };
         Ok(match config.text("random.seed") {
-            // R's integers have 31 bits.
-            "-1" => config.with("random.seed", rand::random_range(1..i32::MAX)),
+            "-1" => config.with("random.seed", crate::infer::random_seed()),
             _ => config,
         })
     }
@@ -150,8 +148,7 @@ impl Config {
     /// What compiled the program, under CmdStan's keys.
     pub fn compiler(&self) -> [(&'static str, String); 2] {
         let flags = if self.optimised { "" } else { "--no-optimise" };
-        let version = format!("stannic v{}", env!("CARGO_PKG_VERSION"));
-        [("stanc_version", version), ("stancflags", flags.into())]
+        [("stanc_version", compiler_version()), ("stancflags", flags.into())]
     }
 
     /// The comments that open a CSV file.

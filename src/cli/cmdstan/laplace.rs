@@ -26,7 +26,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let files = draws::files(&[&path])?;
     job.loaded.inputs.extend(files.iter().cloned());
     let model = &job.loaded.model;
-    if !earlier::is_fit(&path) {
+    if !draws::is_fit(&path) {
         return draw(job, &earlier::given_point(model, &path)?);
     }
     let (fit, jacobian) =

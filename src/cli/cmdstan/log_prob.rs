@@ -18,7 +18,7 @@ pub fn run(job: &mut Job) -> Result<Account> {
     let file = |name| config.file(&format!("method.log_prob.{name}"));
     let (points, path) = match (file("unconstrained_params"), file("constrained_params")) {
         (Some(path), None) => (load::unconstrained_points(&path, model.dimension())?, path),
-        (None, Some(path)) if earlier::is_fit(&path) => {
+        (None, Some(path)) if crate::io::draws::is_fit(&path) => {
             (earlier::read(model, &path, false)?.every_row()?, path)
         }
         (None, Some(path)) => (vec![earlier::given_point(model, &path)?], path),

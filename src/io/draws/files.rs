@@ -10,6 +10,11 @@ use crate::io::binary::{self, PARQUET, SPOOL, has_extension};
 use crate::io::folder::is_fit_file;
 use crate::io::reason;
 
+/// Whether `path` names a fit, and not a file of values.
+pub fn is_fit(path: &Path) -> bool {
+    path.is_dir() || is_named_as_draws(path)
+}
+
 /// The files that `paths` name. A folder stands for the files of draws directly in it, in the
 /// order of their numbers; profiles, `diagnostic_file` output and other tables are passed over.
 pub fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, String> {

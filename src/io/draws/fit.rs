@@ -114,6 +114,16 @@ impl Fit {
         check_distinct(chains.iter()).map(|()| chains)
     }
 
+    /// Every column of the files that have draws, and what is amiss with the files.
+    pub fn read_whole(self, threads: usize) -> Result<(Vec<Draws>, Vec<String>), String> {
+        let all: Vec<usize> = (0..self.header().columns.len()).collect();
+        let mut chains = self.read(&all, threads)?;
+        let mut warnings = shortfalls(&chains)?;
+        warnings.extend(chains.iter().filter_map(early_stop));
+        chains.retain(|chain| chain.count > 0);
+        Ok((chains, warnings))
+    }
+
     /// Summarises the method's own columns and those of `variables`, or all if there are none.
     pub fn summarise(
         self,

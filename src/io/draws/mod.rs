@@ -17,7 +17,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-pub use files::{files, is_named_as_draws};
+pub use files::{files, is_fit, is_named_as_draws};
 pub(super) use fit::check_distinct;
 pub use fit::{Fit, Scanned, Summarised};
 pub use header::Header;

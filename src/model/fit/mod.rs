@@ -17,6 +17,9 @@ use super::{Error, Model, in_parallel};
 pub use crate::eval::STACK_SIZE;
 use crate::infer::{Fatal, InverseMetric, MetricKind, check_dense, require_room};
 
+/// The most chains in one run.
+pub const MOST_CHAINS: i64 = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Warmup,

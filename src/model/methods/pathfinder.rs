@@ -12,6 +12,9 @@ use crate::model::{Density, Error, Model, Terms, in_parallel};
 
 pub const COLUMNS: Columns = &[("lp_approx__", false), ("lp__", false), ("path__", true)];
 
+/// The usual [`Settings::elbo_draws`].
+pub const ELBO_DRAWS: usize = 25;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// It must name L-BFGS.

@@ -6,10 +6,8 @@ use crate::cli::cmdstan::table::{
     Argument, COUNT, FRACTION, Kind, POSITIVE, POSITIVE_COUNT, RATE, group, value,
 };
 use crate::infer::{Adaptation, Engine, HmcSettings, MetricKind};
+pub use crate::model::fit::MOST_CHAINS;
 use crate::model::fit::{Sampler, Settings};
-
-/// The most chains in one run.
-pub const MOST_CHAINS: i64 = 10_000;
 
 pub const ARGUMENTS: &[Argument] = &[
     value("num_samples", COUNT, "1000", "iterations after warmup"),

@@ -1,0 +1,121 @@
+//! A fit in memory to a folder that the command line reads, and back.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::fit::{Chain, Contents};
+use super::{Error, ErrorKind, Fit, Result};
+use crate::io::draws::{self, Header};
+use crate::io::{self, CsvWriter, Folder, OutputFile, Precision};
+use crate::model::cores;
+
+impl Fit {
+    /// Reads a folder of draws, or a file for each chain, whether stannic or CmdStan wrote them.
+    /// Files whose settings differ are refused, unless they are to `combine`.
+    pub fn read(paths: &[impl AsRef<Path>], combine: bool) -> Result<Self> {
+        let read = || {
+            let files = draws::Fit::open(paths)?;
+            if !combine {
+                let advice =
+                    |fault| format!("{fault}. If they are of one posterior, ask to combine them.");
+                files.check_settings().map_err(advice)?;
+            }
+            files.read_whole(cores())
+        };
+        let (chains, notes) = read().map_err(ErrorKind::File.of())?;
+        let names = chains[0].names.clone();
+        let (integer, places) = (vec![false; names.len()], (0..names.len()).collect());
+        let contents = Contents { names, integer, places, declared: Vec::new(), notes };
+        Ok(Self::new(contents, chains.into_iter().map(Chain::from).collect()))
+    }
+
+    /// Writes the files that the method's command would, without a checkpoint, and makes the folder
+    /// if need be. An earlier fit there is an error, unless this is to `overwrite` it.
+    pub fn save(&self, folder: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+        let folder =
+            Folder::open(folder.as_ref()).and_then(Folder::claim).map_err(ErrorKind::File.of())?;
+        if !overwrite && !folder.earlier.is_empty() {
+            let path = folder.path.display();
+            let message = format!(
+                "{path} holds an earlier fit: choose another folder, or ask to overwrite it"
+            );
+            return Err(Error::new(ErrorKind::Exists, message));
+        }
+        let is_alone = !self.header().is_markov() && self.chains.len() == 1;
+        let own = ["optimize", "laplace", "variational", "pathfinder"].contains(&self.method());
+        let path = |id| match is_alone && own {
+            true => folder.path.join(format!("{}.csv", self.method())),
+            false => folder.chain_file(id),
+        };
+        folder
+            .earlier
+            .iter()
+            .try_for_each(|path| io::remove(path))
+            .map_err(ErrorKind::File.of())?;
+        let chains = self.chains.iter().zip(1..).collect();
+        let written = crate::model::in_parallel(chains, self.threads(), |(chain, id)| {
+            self.write(chain, &path(id))
+        });
+        written.into_iter().collect::<std::result::Result<(), _>>().map_err(ErrorKind::File.of())
+    }
+
+    fn write(&self, chain: &Chain, path: &Path) -> std::result::Result<(), String> {
+        let Contents { names, integer, places, .. } = &self.contents;
+        let mut writer = CsvWriter::new(OutputFile::reserve(path)?, Precision::Full);
+        writer.comment(settings(&chain.header).trim_end());
+        writer.header(names.iter().map(String::as_str).zip(integer.iter().copied()));
+        let (mut row, warmup) =
+            (Vec::new(), if self.header().is_markov() { chain.leading } else { 0 });
+        for (index, stored) in chain.values.chunks_exact(self.width()).enumerate() {
+            if index == warmup && !chain.tuning.is_empty() {
+                writer.comment(&chain.tuning);
+            }
+            row.clear();
+            row.extend(places.iter().map(|&place| stored[place]));
+            writer.row(&row)?;
+        }
+        if !chain.closing.is_empty() {
+            writer.comment(&chain.closing);
+        }
+        writer.flush()
+    }
+}
+
+impl From<draws::Draws> for Chain {
+    fn from(draws: draws::Draws) -> Self {
+        let draws::Draws { mut header, names, warmup, mean, mut values, comments, .. } = draws;
+        if header.setting("method").is_none() {
+            header.settings.push(("method".into(), header.method().into()));
+        }
+        header.columns = Vec::new();
+        let before = mean.unwrap_or(warmup);
+        let leading = before.len() / names.len();
+        values.splice(..0, before);
+        let times = comments.iter().position(|comment| comment.starts_with("Elapsed Time"));
+        let (tuning, closing) = comments.split_at(times.unwrap_or(comments.len()));
+        Self {
+            header,
+            values,
+            leading,
+            tuning: tuning.join("\n").trim_end().into(),
+            closing: closing.join("\n"),
+        }
+    }
+}
+
+/// The settings as a file's opening comments, in which indentation gives their paths.
+fn settings(header: &Header) -> String {
+    let (mut text, mut open) = (String::new(), Vec::new());
+    for (path, value) in &header.settings {
+        let parts: Vec<&str> = path.split('.').collect();
+        let last = parts.len() - 1;
+        let shared =
+            parts[..last].iter().zip(&open).take_while(|(own, other)| own == other).count();
+        for (depth, part) in parts.iter().enumerate().skip(shared) {
+            let value = if depth == last { format!(" = {value}") } else { String::new() };
+            let _ = writeln!(text, "{}{part}{value}", "  ".repeat(depth));
+        }
+        open = parts;
+    }
+    text
+}

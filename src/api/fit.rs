@@ -1,0 +1,303 @@
+//! The draws of any method in memory: by variable, and summarised.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::error::require;
+use super::{Element, Error, ErrorKind, Result, Variable, variables};
+use crate::analysis::{Overview, Row, bracketed, select, too_few};
+use crate::infer::require_room;
+use crate::io::Earlier;
+use crate::io::draws::{self, Header};
+use crate::model::{self, cores, in_parallel};
+
+/// The quantiles that are found with the warnings.
+const USUAL_QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
+
+/// The draws of a run, with its diagnostics. It needs neither its model nor any file.
+///
+/// An approximation has one chain, and an optimum is one draw. The method's own columns, such as
+/// `lp__` and `divergent__`, are among the variables.
+pub struct Fit {
+    pub(super) contents: Contents,
+    pub(super) chains: Vec<Chain>,
+    pub(super) warnings: OnceLock<Vec<String>>,
+    /// For the work on the draws.
+    pub(super) threads: Option<usize>,
+    variables: OnceLock<Vec<Variable>>,
+    overview: OnceLock<Overview>,
+}
+
+/// What the chains have in common. Stored fits have these fields by name.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Contents {
+    /// The columns, as a Stan CSV file names them.
+    pub names: Vec<String>,
+    pub integer: Vec<bool>,
+    /// Where each column is in a stored row. Equal columns share a place.
+    pub places: Vec<usize>,
+    pub declared: Vec<Variable>,
+    /// The warnings that the draws alone would not give.
+    pub notes: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Chain {
+    pub header: Header,
+    /// The stored rows. The `leading` ones are no draws, but warmup or a variational mean.
+    pub values: Vec<f64>,
+    pub leading: usize,
+    /// The comments of a Stan CSV file, before the draws and after them.
+    pub tuning: String,
+    pub closing: String,
+}
+
+/// The draws of one variable.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Draws {
+    /// The number of chains, of draws in each, and then the variable's own sizes.
+    pub shape: Vec<usize>,
+    /// What the elements are.
+    pub element: Element,
+    /// The last index runs fastest. A complex number takes two places.
+    pub values: Vec<f64>,
+}
+
+impl Fit {
+    pub(super) fn new(contents: Contents, chains: Vec<Chain>) -> Self {
+        let (warnings, variables, overview) = Default::default();
+        Self { contents, chains, warnings, threads: None, variables, overview }
+    }
+
+    pub(super) fn header(&self) -> &Header {
+        &self.chains[0].header
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(cores)
+    }
+
+    /// The length of a stored row.
+    pub(super) fn width(&self) -> usize {
+        self.contents.places.iter().max().map_or(1, |last| last + 1)
+    }
+
+    /// `sample`, `optimize`, `laplace`, `variational`, `pathfinder` or `generate_quantities`.
+    pub fn method(&self) -> &str {
+        self.header().method()
+    }
+
+    /// The seed that makes these draws again, unless they are not stannic's.
+    pub fn seed(&self) -> Option<u64> {
+        self.header().own_seed()
+    }
+
+    /// The number of chains.
+    pub fn chains(&self) -> usize {
+        self.chains.len()
+    }
+
+    /// The draws in each chain. Files of unequal length count as the shortest.
+    pub fn draws_per_chain(&self) -> usize {
+        let width = self.width();
+        self.chains
+            .iter()
+            .map(|chain| chain.values.len() / width - chain.leading)
+            .min()
+            .unwrap_or(0)
+    }
+
+    /// The variables, in the order of the program, after the method's own.
+    pub fn variables(&self) -> &[Variable] {
+        let Contents { names, integer, declared, .. } = &self.contents;
+        self.variables.get_or_init(|| variables::of_columns(names, integer, declared))
+    }
+
+    /// The draws of a variable, or of one element such as `beta[2]`.
+    pub fn draws(&self, name: &str) -> Result<Draws> {
+        let count = self.draws_per_chain();
+        self.gather(name, count, |chain| chain.leading)
+    }
+
+    /// The same for warmup, of which there are no draws unless they were saved.
+    pub fn warmup_draws(&self, name: &str) -> Result<Draws> {
+        let leading = self.chains.iter().map(|chain| chain.leading).min();
+        self.gather(name, leading.filter(|_| self.header().is_markov()).unwrap_or(0), |_| 0)
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable> {
+        if let Some(variable) = self.variables().iter().find(|variable| variable.name == name) {
+            return Ok(variable.clone());
+        }
+        let Contents { names, integer, .. } = &self.contents;
+        let columns = select(names, &[name.into()]).map_err(ErrorKind::Argument.of())?;
+        let spelling = name.replace(' ', "");
+        let is_one = [&names[columns[0]], &bracketed(&names[columns[0]])].contains(&&spelling);
+        require(is_one, &format!("`{name}` is neither a whole variable nor one number of it"))?;
+        let element = if integer[columns[0]] { Element::Int } else { Element::Real };
+        Ok(Variable { name: spelling, dims: Vec::new(), element, columns: vec![columns[0]] })
+    }
+
+    /// Takes `count` rows of each chain, from its `first`.
+    fn gather(
+        &self,
+        name: &str,
+        count: usize,
+        first: impl Fn(&Chain) -> usize + Sync,
+    ) -> Result<Draws> {
+        /// Fewer values than this are not worth a thread.
+        const SHARE: usize = 1 << 20;
+        let Variable { dims, element, columns, .. } = self.variable(name)?;
+        let places: Vec<usize> =
+            columns.iter().map(|&column| self.contents.places[column]).collect();
+        let (width, each) = (self.width(), count * places.len());
+        require_room(each * self.chains() * size_of::<f64>(), || format!("a copy of `{name}`"))?;
+        let mut values = vec![0.0; each * self.chains()];
+        let threads = if each < SHARE { 1 } else { self.threads() };
+        let parts = values.chunks_mut(each.max(1)).zip(&self.chains).collect();
+        in_parallel(parts, threads, |(part, chain): (&mut [f64], &Chain)| {
+            let rows = chain.values.chunks_exact(width).skip(first(chain));
+            for (to, row) in part.chunks_exact_mut(places.len()).zip(rows) {
+                to.iter_mut().zip(&places).for_each(|(to, &place)| *to = row[place]);
+            }
+        });
+        Ok(Draws { shape: [&[self.chains(), count], &dims[..]].concat(), element, values })
+    }
+
+    /// The rows of each chain that stand for the posterior. An optimiser has only its last.
+    pub(super) fn rows(&self) -> Vec<&[f64]> {
+        let (width, is_mode) = (self.width(), self.method() == "optimize");
+        let range = |chain: &Chain| -> Range<usize> {
+            let end = chain.values.len();
+            (if is_mode { end - width } else { chain.leading * width })..end
+        };
+        self.chains.iter().map(|chain| &chain.values[range(chain)]).collect()
+    }
+
+    /// These columns of some stored rows, row after row.
+    pub(super) fn pick(&self, rows: &[f64], columns: &[usize]) -> Vec<f64> {
+        let places = &self.contents.places;
+        let rows = rows.chunks_exact(self.width());
+        rows.flat_map(|row| columns.iter().map(|&column| row[places[column]])).collect()
+    }
+
+    fn summarise(&self, columns: Option<&[usize]>, quantiles: &[f64]) -> Overview {
+        let (Contents { names, places, .. }, threads) = (&self.contents, self.threads());
+        let overview = match columns {
+            None => {
+                let names: Vec<&str> = names.iter().map(String::as_str).collect();
+                Overview::with_quantiles(&names, places, &self.rows(), quantiles, threads)
+            }
+            Some(columns) => {
+                let names: Vec<&str> = columns.iter().map(|&column| &*names[column]).collect();
+                let chains: Vec<_> =
+                    self.rows().iter().map(|rows| self.pick(rows, columns)).collect();
+                let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();
+                let places: Vec<usize> = (0..columns.len()).collect();
+                Overview::with_quantiles(&names, &places, &chains, quantiles, threads)
+            }
+        };
+        Overview { is_markov: self.header().is_markov(), ..overview }
+    }
+
+    pub(super) fn overview(&self) -> &Overview {
+        self.overview.get_or_init(|| self.summarise(None, &USUAL_QUANTILES))
+    }
+
+    /// A row for each element of the `variables`, or for `lp__` and all of the model's if none is
+    /// named. R-hat and the effective sizes are NaN unless the draws are Markov chains.
+    pub fn summary(&self, variables: &[&str], quantiles: &[f64]) -> Result<Vec<Row>> {
+        let are_valid = quantiles.iter().all(|quantile| (0.0..=1.0).contains(quantile));
+        require(are_valid, "each quantile must be a probability from 0 to 1, such as 0.025")?;
+        let is_empty = |name: &str| {
+            self.variables().iter().any(|own| own.name == name && own.columns.is_empty())
+        };
+        let wanted: Vec<String> =
+            variables.iter().filter(|name| !is_empty(name)).map(|&name| name.into()).collect();
+        let columns = select(&self.contents.names, &wanted).map_err(ErrorKind::Argument.of())?;
+        let is_usual = quantiles == USUAL_QUANTILES;
+        let mut rows: Vec<Row> = match self.overview.get().filter(|_| is_usual) {
+            _ if variables.is_empty() && is_usual => self.overview().posterior().cloned().collect(),
+            _ if variables.is_empty() => {
+                self.summarise(None, quantiles).posterior().cloned().collect()
+            }
+            _ if columns.is_empty() => Vec::new(),
+            Some(overview) => columns.iter().map(|&column| overview.rows[column].clone()).collect(),
+            None => self.summarise(Some(&columns), quantiles).rows,
+        };
+        if !self.header().is_markov() {
+            for Row { summary, .. } in &mut rows {
+                [summary.mcse_mean, summary.ess_bulk, summary.ess_tail, summary.r_hat] =
+                    [f64::NAN; 4];
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The reasons to distrust the fit, in words. The first call summarises every column.
+    pub fn warnings(&self) -> &[String] {
+        self.warnings.get_or_init(|| {
+            let mut warnings = self.contents.notes.clone();
+            if self.header().is_markov() {
+                let max_depth = self.header().max_depth().unwrap_or(u32::MAX);
+                warnings.extend(
+                    too_few(self.draws_per_chain())
+                        .filter(|few| !self.contents.notes.contains(few)),
+                );
+                warnings.extend(self.overview().warnings(max_depth));
+            }
+            warnings
+        })
+    }
+
+    /// The number of transitions that diverged after warmup.
+    pub fn divergences(&self) -> usize {
+        let flags = self.contents.names.iter().position(|name| name == "divergent__");
+        let flags = self.rows().into_iter().flat_map(|rows| self.pick(rows, flags.as_slice()));
+        flags.filter(|&flag| flag > 0.0).count()
+    }
+
+    /// Each chain, as a start for a model whose parameters it has, or `may_lack` some of.
+    pub(super) fn earlier<'a>(
+        &self,
+        model: &'a model::Model,
+        may_lack: bool,
+    ) -> Result<Vec<Earlier<'a>>> {
+        let (names, width) = (&self.contents.names, self.width());
+        let each = |(chain, rows): (&Chain, &[f64])| {
+            let layout = model.layout(names, may_lack);
+            let layout = layout.map_err(|error| {
+                Error::new(ErrorKind::Data, format!("in the fit, {}", error.unlabelled()))
+            })?;
+            let earlier = Earlier::new(layout, |columns| {
+                Ok(draws::Draws {
+                    header: chain.header.clone(),
+                    names: columns.iter().map(|&column| names[column].clone()).collect(),
+                    values: self.pick(rows, columns),
+                    count: rows.len() / width,
+                    ..draws::Draws::default()
+                })
+            });
+            earlier.map_err(ErrorKind::Data.of())
+        };
+        self.chains.iter().zip(self.rows()).map(each).collect()
+    }
+}
+
+/// The short table that the command line ends with.
+impl fmt::Display for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.overview().table(&[]))
+    }
+}
+
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Fit").field("method", &self.method()).field("chains", &self.chains()))
+            .field("draws_per_chain", &self.draws_per_chain())
+            .finish_non_exhaustive()
+    }
+}

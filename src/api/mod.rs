@@ -1,0 +1,35 @@
+//! The library: programs and data in, fits in memory out. The crate's root exports all of it.
+//!
+//! It joins what the folders before it provide, and gives each call the stack that it needs.
+
+mod data;
+mod error;
+mod files;
+mod fit;
+mod methods;
+mod model;
+mod program;
+mod record;
+mod run;
+mod sample;
+mod stack;
+mod stored;
+mod variables;
+
+pub use data::Data;
+pub use error::{Error, ErrorKind, Result};
+pub use fit::{Draws, Fit};
+pub use methods::{Laplace, Optimize, Optimizer, Pathfinder, Variational};
+pub use model::{Density, Model};
+pub use program::Program;
+pub use run::{Cancel, Init, Progress, Run, seed_for};
+pub use sample::Sample;
+pub use variables::{Element, Variable};
+
+#[doc(inline)]
+pub use crate::{
+    analysis::{Row, Summary},
+    eval::print_with,
+    infer::{MetricKind, variational::Family},
+    value::Datum,
+};
