@@ -110,6 +110,11 @@ impl Fit {
             .unwrap_or(0)
     }
 
+    /// The name of each number in a draw, as a Stan CSV file has it: `beta.2`.
+    pub fn columns(&self) -> &[String] {
+        &self.contents.names
+    }
+
     /// The variables, in the order of the program, after the method's own.
     pub fn variables(&self) -> &[Variable] {
         let Contents { names, integer, declared, .. } = &self.contents;

@@ -1,0 +1,129 @@
+//! A fit: its draws and summaries as flat arrays, which the Python half gives shape and labels.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use stannic::{Draws, Element, Row, Summary};
+
+use crate::worker::{finish, wait};
+
+type Array<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyclass(frozen, module = "stannic._stannic")]
+pub struct Fit(pub Arc<stannic::Fit>);
+
+impl From<stannic::Fit> for Fit {
+    fn from(fit: stannic::Fit) -> Self {
+        Self(Arc::new(fit))
+    }
+}
+
+impl Fit {
+    /// Does work that takes as long as the fit is large. A small fit is not worth a thread.
+    fn with<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&stannic::Fit) -> stannic::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        const SMALL: usize = 1 << 20;
+        let fit = self.0.clone();
+        if fit.chains() * fit.draws_per_chain() * fit.columns().len() < SMALL {
+            return finish(py, py.detach(|| work(&fit)));
+        }
+        wait(py, move || work(&fit))
+    }
+}
+
+#[pymethods]
+impl Fit {
+    #[new]
+    fn new(py: Python, stored: &[u8]) -> PyResult<Self> {
+        finish(py, py.detach(|| stannic::Fit::from_bytes(stored))).map(Self::from)
+    }
+
+    #[staticmethod]
+    fn read(py: Python, paths: Vec<PathBuf>, combine: bool) -> PyResult<Self> {
+        wait(py, move || stannic::Fit::read(&paths, combine)).map(Self::from)
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>,)> {
+        Ok((self.to_bytes(py)?,))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &self.with(py, |fit| Ok(fit.to_bytes()))?))
+    }
+
+    /// An interrupt waits for the files to be whole.
+    fn save(&self, py: Python, folder: PathBuf, overwrite: bool) -> PyResult<()> {
+        finish(py, py.detach(|| self.0.save(folder, overwrite)))
+    }
+
+    fn method(&self) -> &str {
+        self.0.method()
+    }
+
+    fn seed(&self) -> Option<u64> {
+        self.0.seed()
+    }
+
+    fn shape(&self) -> (usize, usize) {
+        (self.0.chains(), self.0.draws_per_chain())
+    }
+
+    fn variables(&self) -> Vec<&str> {
+        self.0.variables().iter().map(|variable| variable.name.as_str()).collect()
+    }
+
+    fn divergences(&self) -> usize {
+        self.0.divergences()
+    }
+
+    fn warnings(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |fit| Ok(fit.warnings().into()))
+    }
+
+    fn table(&self, py: Python) -> PyResult<String> {
+        self.with(py, |fit| Ok(fit.to_string()))
+    }
+
+    fn draws<'py>(
+        &self,
+        py: Python<'py>,
+        name: String,
+        warmup: bool,
+    ) -> PyResult<(Array<'py>, Vec<usize>, &'static str)> {
+        let Draws { shape, element, values } = self
+            .with(py, move |fit| if warmup { fit.warmup_draws(&name) } else { fit.draws(&name) })?;
+        let element = match element {
+            Element::Int => "int",
+            Element::Real => "real",
+            Element::Complex => "complex",
+        };
+        Ok((PyArray1::from_vec(py, values), shape, element))
+    }
+
+    /// The rows' names, and for each its mean, sd, mad, quantiles, mcse, two ESS and R-hat.
+    fn summary<'py>(
+        &self,
+        py: Python<'py>,
+        variables: Vec<String>,
+        quantiles: Vec<f64>,
+    ) -> PyResult<(Vec<String>, Array<'py>)> {
+        let rows = self.with(py, move |fit| {
+            fit.summary(&variables.iter().map(String::as_str).collect::<Vec<_>>(), &quantiles)
+        })?;
+        let (mut names, mut values) = (Vec::new(), Vec::new());
+        for Row { name, summary } in rows {
+            let Summary { mean, sd, mad, mcse_mean, ess_bulk, ess_tail, r_hat, quantiles } =
+                summary;
+            names.push(name);
+            values.extend([mean, sd, mad].into_iter().chain(quantiles));
+            values.extend([mcse_mean, ess_bulk, ess_tail, r_hat]);
+        }
+        Ok((names, PyArray1::from_vec(py, values)))
+    }
+}

@@ -1,0 +1,56 @@
+"""The package's exceptions and warnings. The native half raises these by name."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._fit import Fit
+
+
+class StanError(Exception):
+    """A fault in a program, its data or a run."""
+
+    __module__ = "stannic"
+
+
+class CompileError(StanError, ValueError):
+    """The program is not valid Stan."""
+
+    __module__ = "stannic"
+
+
+class DataError(StanError, ValueError):
+    """The data or the initial values do not suit the program."""
+
+    __module__ = "stannic"
+
+
+class FileError(StanError, OSError):
+    """A file or a pickle cannot be read or written."""
+
+    __module__ = "stannic"
+
+
+class FitError(StanError, RuntimeError):
+    """The program or the method failed while running."""
+
+    __module__ = "stannic"
+
+    fit: Fit | None = None
+    """What was drawn, if the fault showed only at the end, as an improper posterior does."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `fit_many`."""
+
+    __module__ = "stannic"
+
+    results: list[Fit | Exception]
+    """The results so far, for `fit_many(..., resume=results)`."""
+
+
+class StanWarning(UserWarning):
+    """A reason to distrust a fit or a program."""
+
+    __module__ = "stannic"
