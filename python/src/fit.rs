@@ -4,13 +4,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use stannic::{Draws, Element, Row, Summary};
+use stannic::{Draws, Element, Report, Row, Summary};
 
+use crate::loo::Loo;
+use crate::model::Model;
 use crate::worker::{finish, wait};
 
 type Array<'py> = Bound<'py, PyArray1<f64>>;
+/// The names of the rows and of the columns, and the values, row after row.
+pub type Table<'py> = (Vec<String>, Vec<String>, Array<'py>);
 
 #[pyclass(frozen, module = "stannic._stannic")]
 pub struct Fit(pub Arc<stannic::Fit>);
@@ -58,8 +63,27 @@ impl Fit {
     }
 
     /// An interrupt waits for the files to be whole.
-    fn save(&self, py: Python, folder: PathBuf, overwrite: bool) -> PyResult<()> {
-        finish(py, py.detach(|| self.0.save(folder, overwrite)))
+    fn save(&self, py: Python, folder: PathBuf, format: &str, overwrite: bool) -> PyResult<()> {
+        let format = format.parse().map_err(PyValueError::new_err)?;
+        finish(py, py.detach(|| self.0.save(folder, format, overwrite)))
+    }
+
+    fn loo(&self, py: Python, variable: String) -> PyResult<Loo> {
+        self.with(py, move |fit| fit.loo(&variable)).map(Loo)
+    }
+
+    /// The `names` are those of the observed data, their replicates and the log likelihood.
+    fn report(
+        &self,
+        py: Python,
+        path: PathBuf,
+        model: Option<&Model>,
+        variables: Vec<String>,
+        names: [Option<String>; 3],
+    ) -> PyResult<()> {
+        let ([observed, replicates, log_lik], model) = (names, model.map(|own| own.model.clone()));
+        let options = Report { variables, model, observed, replicates, log_lik };
+        self.with(py, move |fit| fit.write_report(path, &options))
     }
 
     fn method(&self) -> &str {
@@ -106,13 +130,17 @@ impl Fit {
         Ok((PyArray1::from_vec(py, values), shape, element))
     }
 
-    /// The rows' names, and for each its mean, sd, mad, quantiles, mcse, two ESS and R-hat.
     fn summary<'py>(
         &self,
         py: Python<'py>,
         variables: Vec<String>,
         quantiles: Vec<f64>,
-    ) -> PyResult<(Vec<String>, Array<'py>)> {
+    ) -> PyResult<Table<'py>> {
+        let percentages =
+            quantiles.iter().map(|quantile| format!("q{}", (quantile * 1e12).round() / 1e10));
+        let mut columns: Vec<_> =
+            ["mean", "sd", "mad"].map(String::from).into_iter().chain(percentages).collect();
+        columns.extend(["mcse_mean", "ess_bulk", "ess_tail", "rhat"].map(String::from));
         let rows = self.with(py, move |fit| {
             fit.summary(&variables.iter().map(String::as_str).collect::<Vec<_>>(), &quantiles)
         })?;
@@ -124,6 +152,6 @@ impl Fit {
             values.extend([mean, sd, mad].into_iter().chain(quantiles));
             values.extend([mcse_mean, ess_bulk, ess_tail, r_hat]);
         }
-        Ok((names, PyArray1::from_vec(py, values)))
+        Ok((names, columns, PyArray1::from_vec(py, values)))
     }
 }

@@ -4,6 +4,7 @@
 
 mod data;
 mod fit;
+mod loo;
 mod model;
 mod options;
 mod program;
@@ -16,6 +17,7 @@ mod _stannic {
     #[pymodule_export]
     use super::{
         fit::Fit,
+        loo::{Loo, compare},
         model::Model,
         options::{check_sample, cores, seed_for},
         program::Program,

@@ -20,7 +20,7 @@ const WORTH_RELEASING: f64 = 20_000.0;
 
 #[pyclass(frozen, module = "stannic._stannic")]
 pub struct Model {
-    model: stannic::Model,
+    pub model: stannic::Model,
     /// For each choice of terms, the densities that no thread is using, and whether they are slow.
     idle: [Mutex<Vec<(Box<Density>, bool)>>; 4],
 }

@@ -59,6 +59,16 @@ impl Program {
         self.0.notes().into()
     }
 
+    fn lints(&self, py: Python) -> PyResult<Vec<String>> {
+        let program = self.0.clone();
+        wait(py, move || program.lints())
+    }
+
+    fn warnings(&self, py: Python) -> PyResult<Vec<String>> {
+        let program = self.0.clone();
+        wait(py, move || program.warnings())
+    }
+
     fn data_types<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         self.types(py, self.0.ir().data.iter())
     }

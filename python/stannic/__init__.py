@@ -14,8 +14,9 @@ from ._errors import (
     StanError,
     StanWarning,
 )
-from ._fit import Fit, Optimum, read_fit
+from ._fit import Fit, Optimum, compare, read_fit
 from ._fit import _restore_fit as _restore_fit
+from ._loo import Loo
 from ._many import fit_many
 from ._model import Model
 from ._model import _restore_model as _restore_model
@@ -28,11 +29,13 @@ __all__ = [
     "Fit",
     "FitError",
     "Interrupted",
+    "Loo",
     "Model",
     "Optimum",
     "StanError",
     "StanWarning",
     "__version__",
+    "compare",
     "fit_many",
     "read_fit",
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -54,3 +56,9 @@ class StanWarning(UserWarning):
     """A reason to distrust a fit or a program."""
 
     __module__ = "stannic"
+
+
+def warn(messages: Iterable[str], depth: int = 1) -> None:
+    """Issues warnings against the user's line, which is `depth` calls above the caller."""
+    for message in messages:
+        warnings.warn(message, StanWarning, stacklevel=depth + 2)

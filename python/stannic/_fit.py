@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arviz, _stannic
+from . import _arviz, _loo, _stannic
 from ._data import Path, existing
+from ._errors import warn
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ._model import Model
 
 Names: TypeAlias = "str | Iterable[str] | None"
 
@@ -31,8 +34,8 @@ class Fit:
 
     __module__ = "stannic"
 
-    def __init__(self, native: _stannic.Fit) -> None:
-        self._native = native
+    def __init__(self, native: _stannic.Fit, model: _stannic.Model | None = None) -> None:
+        self._native, self._model = native, model
 
     @property
     def method(self) -> str:
@@ -109,14 +112,33 @@ class Fit:
         self, variables: Names = None, quantiles: Sequence[float] = (0.05, 0.5, 0.95)
     ) -> pd.DataFrame:
         """A row for each element of the variables, or by default for `lp__` and all of them."""
-        import pandas as pd
+        table = self._native.summary(listed(variables), list(dict.fromkeys(quantiles)))
+        return _loo.frame(table, "variable")
 
-        quantiles = list(dict.fromkeys(quantiles))
-        names, values = self._native.summary(listed(variables), quantiles)
-        columns = ["mean", "sd", "mad", *(f"q{100 * quantile:.10g}" for quantile in quantiles)]
-        columns += ["mcse_mean", "ess_bulk", "ess_tail", "rhat"]
-        index = pd.Index(names, name="variable")
-        return pd.DataFrame(values.reshape(-1, len(columns)), index, columns, copy=False)
+    def loo(self, variable: str = "log_lik") -> _loo.Loo:
+        """PSIS-LOO, from the variable that holds the log likelihood of each observation."""
+        loo = _loo.labelled(self._native.loo(variable))
+        warn(loo.warnings)
+        return loo
+
+    def report(
+        self,
+        path: Path = "report.html",
+        *,
+        variables: Names = None,
+        observed: str | None = None,
+        replicates: str | None = None,
+        log_lik: str | None = None,
+        model: Model | None = None,
+    ) -> None:
+        """Writes the page of `stannic report`. It replaces an earlier report, and no other file.
+
+        The predictive check needs the data. A fit that was read, unpickled or made by `fit_many`
+        does not have them, and takes them from `model`.
+        """
+        source = self._model if model is None else model._bound
+        names = [observed, replicates, log_lik]
+        self._native.report(os.fspath(path), source, listed(variables), names)
 
     def to_arviz(
         self,
@@ -141,12 +163,14 @@ class Fit:
         }
         return _arviz.convert(self, self._native.variables(), moved, observed_data, coords, dims)
 
-    def save(self, folder: Path, *, overwrite: bool = False) -> None:
+    def save(
+        self, folder: Path, *, format: Literal["csv", "parquet"] = "csv", overwrite: bool = False
+    ) -> None:
         """Writes the files that the method's command would, for `read_fit` and the command line.
 
         An earlier fit in the folder is a `FileExistsError`, unless this is to `overwrite` it.
         """
-        self._native.save(os.fspath(folder), overwrite)
+        self._native.save(os.fspath(folder), format, overwrite)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_fit, (self._native.to_bytes(),)
@@ -176,9 +200,9 @@ class Optimum(Fit):
         return f"<stannic.Optimum: log density {self.log_density:.8g}, seed {self.seed}>"
 
 
-def wrap(native: _stannic.Fit) -> Fit:
+def wrap(native: _stannic.Fit, model: _stannic.Model | None = None) -> Fit:
     is_optimum = native.method() == "optimize" and native.shape()[0] == 1
-    return Optimum(native) if is_optimum else Fit(native)
+    return (Optimum if is_optimum else Fit)(native, model)
 
 
 def read_fit(paths: Path | Iterable[Path], *, combine: bool = False) -> Fit:
@@ -188,6 +212,15 @@ def read_fit(paths: Path | Iterable[Path], *, combine: bool = False) -> Fit:
     """
     paths = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     return wrap(_stannic.Fit.read([existing(path) for path in paths], combine))
+
+
+def compare(fits: Mapping[str, Fit], variable: str = "log_lik") -> pd.DataFrame:
+    """Ranks fits to the same observations by PSIS-LOO, with the best first."""
+    table, warnings = _stannic.compare(
+        [(str(name), fit._native.loo(variable)) for name, fit in fits.items()]
+    )
+    warn(warnings)
+    return _loo.frame(table, "fit").astype({"high_k": int})
 
 
 def _restore_fit(stored: bytes) -> Fit:

@@ -6,7 +6,6 @@ import inspect
 import os
 import queue
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import Any, Protocol
 
 from . import _progress, _stannic
 from ._data import Data, is_pandas
-from ._errors import Interrupted, StanWarning
+from ._errors import Interrupted, warn
 from ._fit import Fit, wrap
 from ._model import Model, stored_program
 from ._progress import Progress
@@ -236,4 +235,4 @@ def report(results: Sequence[Fit | Exception]) -> None:
             message = (
                 f"{len(found)} of {len(results)} fits {what}. The first, results[{at}]: {first}"
             )
-            warnings.warn(message, StanWarning, stacklevel=3)
+            warn([message], depth=2)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import functools
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal, TypeAlias, cast
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _data, _progress, _stannic
 from ._data import Data, Path, existing
-from ._errors import DataError, StanWarning
+from ._errors import DataError, warn
 from ._fit import Fit, Names, Optimum, listed, read_fit, wrap
 from ._progress import Progress
 
@@ -54,6 +53,7 @@ class Model:
             raise TypeError("this looks like a Stan program and not a path: pass it as code=")
         else:
             program = _stannic.Program.read(existing(path), folders)
+        warn(program.warnings())
         self._set_up(program, seed)
         if data is not None:
             self._bind(self._sources(data))
@@ -103,6 +103,11 @@ class Model:
     def notes(self) -> list[str]:
         """A note for each kind of syntax that the program uses and Stan has removed."""
         return self._program.notes()
+
+    @property
+    def lints(self) -> list[str]:
+        """The program's likely mistakes, each with its line and a fix."""
+        return self._program.lints()
 
     @property
     def inferred_sizes(self) -> dict[str, int]:
@@ -258,9 +263,8 @@ class Model:
     def _run(self, method: str, arguments: Mapping[str, Any]) -> Fit:
         run, options = getattr(self._bound, method), self._options(arguments)
         with _progress.shown(arguments["progress"], method) as tick:
-            fit = wrap(run(options, tick))
-        for warning in fit.warnings:
-            warnings.warn(warning, StanWarning, stacklevel=3)
+            fit = wrap(run(options, tick), self._bound)
+        warn(fit.warnings, depth=2)
         return fit
 
     def _options(self, arguments: Mapping[str, Any]) -> dict[str, Any]:

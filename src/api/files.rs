@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::fit::{Chain, Contents};
 use super::{Error, ErrorKind, Fit, Result};
-use crate::io::draws::{self, Header};
-use crate::io::{self, CsvWriter, Folder, OutputFile, Precision};
-use crate::model::cores;
+use crate::io::draws::{self, Format, Header, Outline};
+use crate::io::{self, Folder};
+use crate::model::{Column, cores, in_parallel};
 
 impl Fit {
     /// Reads a folder of draws, or a file for each chain, whether stannic or CmdStan wrote them.
@@ -20,18 +20,19 @@ impl Fit {
                     |fault| format!("{fault}. If they are of one posterior, ask to combine them.");
                 files.check_settings().map_err(advice)?;
             }
-            files.read_whole(cores())
+            Ok((files.integers(), files.read_whole(cores())?))
         };
-        let (chains, notes) = read().map_err(ErrorKind::File.of())?;
+        let (integer, (chains, notes)) = read().map_err(ErrorKind::File.of())?;
         let names = chains[0].names.clone();
-        let (integer, places) = (vec![false; names.len()], (0..names.len()).collect());
+        let (integer, places) =
+            (integer.unwrap_or(vec![false; names.len()]), (0..names.len()).collect());
         let contents = Contents { names, integer, places, declared: Vec::new(), notes };
         Ok(Self::new(contents, chains.into_iter().map(Chain::from).collect()))
     }
 
     /// Writes the files that the method's command would, without a checkpoint, and makes the folder
     /// if need be. An earlier fit there is an error, unless this is to `overwrite` it.
-    pub fn save(&self, folder: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+    pub fn save(&self, folder: impl AsRef<Path>, format: Format, overwrite: bool) -> Result<()> {
         let folder =
             Folder::open(folder.as_ref()).and_then(Folder::claim).map_err(ErrorKind::File.of())?;
         if !overwrite && !folder.earlier.is_empty() {
@@ -53,31 +54,28 @@ impl Fit {
             .try_for_each(|path| io::remove(path))
             .map_err(ErrorKind::File.of())?;
         let chains = self.chains.iter().zip(1..).collect();
-        let written = crate::model::in_parallel(chains, self.threads(), |(chain, id)| {
-            self.write(chain, &path(id))
+        let written = in_parallel(chains, self.threads(), |(chain, id)| {
+            self.write(chain, &format.file(&path(id)), format)
         });
         written.into_iter().collect::<std::result::Result<(), _>>().map_err(ErrorKind::File.of())
     }
 
-    fn write(&self, chain: &Chain, path: &Path) -> std::result::Result<(), String> {
-        let Contents { names, integer, places, .. } = &self.contents;
-        let mut writer = CsvWriter::new(OutputFile::reserve(path)?, Precision::Full);
-        writer.comment(settings(&chain.header).trim_end());
-        writer.header(names.iter().map(String::as_str).zip(integer.iter().copied()));
-        let (mut row, warmup) =
-            (Vec::new(), if self.header().is_markov() { chain.leading } else { 0 });
-        for (index, stored) in chain.values.chunks_exact(self.width()).enumerate() {
-            if index == warmup && !chain.tuning.is_empty() {
-                writer.comment(&chain.tuning);
-            }
-            row.clear();
-            row.extend(places.iter().map(|&place| stored[place]));
-            writer.row(&row)?;
+    fn write(&self, chain: &Chain, path: &Path, format: Format) -> std::result::Result<(), String> {
+        let Contents { names, integer, .. } = &self.contents;
+        let (rows, all) = (chain.values.len() / self.width(), Vec::from_iter(0..names.len()));
+        let warmup = if self.header().is_markov() { chain.leading } else { 0 };
+        let comments = [(warmup, chain.tuning.clone()), (rows, chain.closing.clone())];
+        let column = |(name, &integer): (&String, &bool)| Column { name: name.clone(), integer };
+        let outline = Outline {
+            settings: settings(&chain.header),
+            columns: names.iter().zip(integer).map(column).collect(),
+            rows,
+            comments: comments.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
+        };
+        match self.contents.places == all {
+            true => draws::write(path, format, &outline, &chain.values),
+            false => draws::write(path, format, &outline, &self.pick(&chain.values, &all)),
         }
-        if !chain.closing.is_empty() {
-            writer.comment(&chain.closing);
-        }
-        writer.flush()
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::error::require;
-use super::{Element, Error, ErrorKind, Result, Variable, variables};
-use crate::analysis::{Overview, Row, bracketed, select, too_few};
+use super::{Element, ErrorKind, Result, Variable, variables};
+use crate::analysis::{Origin, Overview, Posterior, Row, bracketed, select, too_few};
 use crate::infer::require_room;
 use crate::io::Earlier;
 use crate::io::draws::{self, Header};
@@ -189,23 +189,22 @@ impl Fit {
         rows.flat_map(|row| columns.iter().map(|&column| row[places[column]])).collect()
     }
 
+    pub(super) fn with_posterior<T>(&self, work: impl FnOnce(&Posterior) -> T) -> T {
+        let names: Vec<&str> = self.contents.names.iter().map(String::as_str).collect();
+        let (places, origin) = (&self.contents.places, self.header().origin());
+        work(&Posterior { names: &names, places, chains: &self.rows(), origin })
+    }
+
     fn summarise(&self, columns: Option<&[usize]>, quantiles: &[f64]) -> Overview {
-        let (Contents { names, places, .. }, threads) = (&self.contents, self.threads());
-        let overview = match columns {
-            None => {
-                let names: Vec<&str> = names.iter().map(String::as_str).collect();
-                Overview::with_quantiles(&names, places, &self.rows(), quantiles, threads)
-            }
-            Some(columns) => {
-                let names: Vec<&str> = columns.iter().map(|&column| &*names[column]).collect();
-                let chains: Vec<_> =
-                    self.rows().iter().map(|rows| self.pick(rows, columns)).collect();
-                let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();
-                let places: Vec<usize> = (0..columns.len()).collect();
-                Overview::with_quantiles(&names, &places, &chains, quantiles, threads)
-            }
-        };
-        Overview { is_markov: self.header().is_markov(), ..overview }
+        self.with_posterior(|whole| {
+            let Some(columns) = columns else { return whole.overview(quantiles, self.threads()) };
+            let names: Vec<&str> = columns.iter().map(|&column| whole.names[column]).collect();
+            let chains: Vec<_> = whole.chains.iter().map(|rows| self.pick(rows, columns)).collect();
+            let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();
+            let places: Vec<usize> = (0..columns.len()).collect();
+            let part = Posterior { names: &names, places: &places, chains: &chains, ..*whole };
+            part.overview(quantiles, self.threads())
+        })
     }
 
     pub(super) fn overview(&self) -> &Overview {
@@ -233,7 +232,7 @@ impl Fit {
             Some(overview) => columns.iter().map(|&column| overview.rows[column].clone()).collect(),
             None => self.summarise(Some(&columns), quantiles).rows,
         };
-        if !self.header().is_markov() {
+        if !self.header().origin().is_markov() {
             for Row { summary, .. } in &mut rows {
                 [summary.mcse_mean, summary.ess_bulk, summary.ess_tail, summary.r_hat] =
                     [f64::NAN; 4];
@@ -242,16 +241,21 @@ impl Fit {
         Ok(rows)
     }
 
+    /// The warnings that need no summary.
+    pub(super) fn notes(&self) -> Vec<String> {
+        let mut notes = self.contents.notes.clone();
+        let is_short =
+            |few: &String| self.header().origin() == Origin::Chains && !notes.contains(few);
+        notes.extend(too_few(self.draws_per_chain()).filter(is_short));
+        notes
+    }
+
     /// The reasons to distrust the fit, in words. The first call summarises every column.
     pub fn warnings(&self) -> &[String] {
         self.warnings.get_or_init(|| {
-            let mut warnings = self.contents.notes.clone();
-            if self.header().is_markov() {
+            let mut warnings = self.notes();
+            if self.header().origin().is_markov() {
                 let max_depth = self.header().max_depth().unwrap_or(u32::MAX);
-                warnings.extend(
-                    too_few(self.draws_per_chain())
-                        .filter(|few| !self.contents.notes.contains(few)),
-                );
                 warnings.extend(self.overview().warnings(max_depth));
             }
             warnings
@@ -273,10 +277,8 @@ impl Fit {
     ) -> Result<Vec<Earlier<'a>>> {
         let (names, width) = (&self.contents.names, self.width());
         let each = |(chain, rows): (&Chain, &[f64])| {
-            let layout = model.layout(names, may_lack);
-            let layout = layout.map_err(|error| {
-                Error::new(ErrorKind::Data, format!("in the fit, {}", error.unlabelled()))
-            })?;
+            let layout = Earlier::layout(model, &chain.header, names, may_lack);
+            let layout = layout.map_err(ErrorKind::Data.of())?;
             let earlier = Earlier::new(layout, |columns| {
                 Ok(draws::Draws {
                     header: chain.header.clone(),

@@ -166,7 +166,9 @@ impl Model {
                 generate::doubt_about_data(model, data_seed.unwrap_or(seed), &seeds, false)?;
             let record = Record::whole(job, &[], generate::columns(model)?);
             let earlier = fit.earlier(model, false)?;
-            let settings = [("num_chains", count.to_string())];
+            let from_chains = u8::from(fit.header().origin().is_markov()).to_string();
+            let settings =
+                [("num_chains", count.to_string()), ("stannic_from_chains", from_chains)];
             let mut chains =
                 record.chains(count, earlier[0].count(), "generate_quantities", &settings)?;
             let work = chains.iter_mut().zip(&earlier).zip(1..).collect();

@@ -2,6 +2,7 @@
 //!
 //! It joins what the folders before it provide, and gives each call the stack that it needs.
 
+mod assess;
 mod data;
 mod error;
 mod files;
@@ -16,6 +17,7 @@ mod stack;
 mod stored;
 mod variables;
 
+pub use assess::{Report, compare};
 pub use data::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use fit::{Draws, Fit};
@@ -28,8 +30,9 @@ pub use variables::{Element, Variable};
 
 #[doc(inline)]
 pub use crate::{
-    analysis::{Row, Summary},
+    analysis::{Comparison, Estimate, Loo, Observation, Ranked, Row, Summary},
     eval::print_with,
     infer::{MetricKind, variational::Family},
+    io::draws::Format,
     value::Datum,
 };

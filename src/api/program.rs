@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::stack::{Deep, spawned};
 use super::{ErrorKind, Result};
-use crate::check::{self, Compiled};
+use crate::check::{self, Compiled, lint};
 use crate::ir;
 use crate::syntax::Sources;
 
@@ -53,6 +53,18 @@ impl Program {
     /// A note for each kind of syntax that the program uses and Stan has removed. It still runs.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
+    }
+
+    /// The program's likely mistakes, each with its line and a fix, as `stannic check` shows them.
+    pub fn lints(&self) -> Result<Vec<String>> {
+        spawned(|| Ok(lint::in_full(&lint(self.ir()), &self.ir().sources)))
+    }
+
+    /// A line for each of those that is seldom meant, which a flat prior often is.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let lints = spawned(|| Ok(lint(self.ir())))?;
+        let faults = lints.iter().filter(|own| own.kind != lint::Kind::NoPrior);
+        Ok(faults.map(|own| own.line(&self.ir().sources)).collect())
     }
 
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use super::fit::{Chain, Contents};
 use super::run::Job;
 use super::{Fit, Result, variables};
 use crate::infer::require_room;
-use crate::io::draws::Header;
+use crate::io::draws::{DROPPED, Header};
 use crate::io::{STAN_VERSION, compiler_version};
 use crate::model::Column;
 use crate::model::methods::Columns;
@@ -59,6 +59,8 @@ impl<'a> Record<'a> {
         all.extend(
             settings.iter().map(|(path, value)| (format!("method.{method}.{path}"), value.clone())),
         );
+        let dropped = self.job.model.dropped();
+        all.extend((!dropped.is_empty()).then(|| (DROPPED.into(), dropped.join(","))));
         let chain = |id: u32| {
             let own = [
                 ("id", id.to_string()),

@@ -70,13 +70,6 @@ pub(super) fn held_out(header: &Header) -> Option<String> {
     })
 }
 
-const POINTWISE: [&str; 7] =
-    ["elpd_loo", "mcse_elpd_loo", "p_loo", "looic", "pareto_k", "ess", "r_eff"];
-
-fn pointwise(one: &Observation) -> [f64; 7] {
-    [one.elpd, one.mcse, one.p, -2.0 * one.elpd, one.pareto_k, one.ess, one.r_eff]
-}
-
 fn add_estimates(object: &mut Value, estimates: [(&str, Estimate); 3]) {
     for (name, Estimate { value, se }) in estimates {
         object[name] = json::real(value);
@@ -92,9 +85,9 @@ impl Validate {
             return json::print(self.object(&loo), &warnings);
         }
         let shown = console::result(&if self.pointwise {
-            let row = |one: &Observation| csv_row(&one.name, &pointwise(one), Precision::Full);
+            let row = |one: &Observation| csv_row(&one.name, &one.figures(), Precision::Full);
             let rows: String = loo.observations.iter().map(row).collect();
-            format!("variable,{}\n{rows}", POINTWISE.join(","))
+            format!("variable,{}\n{rows}", Observation::FIGURES.join(","))
         } else {
             format!("{}\n\n{}", loo.title(), loo.table())
         });
@@ -118,8 +111,9 @@ impl Validate {
         });
         add_estimates(&mut object, loo.estimates());
         if self.pointwise {
-            let row =
-                |one: &Observation| json::row(&one.name, POINTWISE.into_iter().zip(pointwise(one)));
+            let row = |one: &Observation| {
+                json::row(&one.name, Observation::FIGURES.into_iter().zip(one.figures()))
+            };
             object["pointwise"] = loo.observations.iter().map(row).collect();
         }
         object

@@ -20,19 +20,28 @@ impl<'a> Earlier<'a> {
     /// It is an error if a parameter has no columns, unless the draws `may_lack` some.
     pub fn read(model: &'a Model, path: &Path, may_lack: bool) -> Result<Self> {
         let reader = Reader::open(path)?;
-        let layout = model.layout(&reader.header.columns, may_lack);
-        let layout = layout.map_err(|error| {
+        let layout = Self::layout(model, &reader.header, &reader.header.columns, may_lack)?;
+        Self::new(layout, |columns| reader.read(columns))
+    }
+
+    /// Where the parameters are among the `columns` of a chain with this header.
+    pub fn layout(
+        model: &'a Model,
+        header: &Header,
+        columns: &[String],
+        may_lack: bool,
+    ) -> Result<Layout<'a>> {
+        model.layout(columns, may_lack).map_err(|error| {
             let names = model.program().parameters.iter().map(|parameter| &*parameter.name);
-            match dropped(&reader.header, names).filter(|_| !may_lack) {
+            match dropped(header, names).filter(|_| !may_lack) {
                 Some(names) => format!(
                     "{} lacks parameters that are needed here: its fit dropped {names}. Fit again, \
                      and keep every parameter",
-                    reader.header.file
+                    header.file
                 ),
-                None => within(&reader.header.file, &error),
+                None => within(&header.file, &error),
             }
-        })?;
-        Self::new(layout, |columns| reader.read(columns))
+        })
     }
 
     /// `read` gives the draws of the columns at some indices.

@@ -39,6 +39,17 @@ pub struct Observation {
     pub is_constant: bool,
 }
 
+impl Observation {
+    /// The names of [`Self::figures`], which are those of R's `loo` where it has them.
+    pub const FIGURES: [&str; 7] =
+        ["elpd_loo", "mcse_elpd_loo", "p_loo", "looic", "pareto_k", "ess", "r_eff"];
+
+    /// A row of the pointwise table.
+    pub fn figures(&self) -> [f64; 7] {
+        [self.elpd, self.mcse, self.p, -2.0 * self.elpd, self.pareto_k, self.ess, self.r_eff]
+    }
+}
+
 /// A sum over the observations, and its standard error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {

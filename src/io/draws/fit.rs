@@ -91,6 +91,13 @@ impl Fit {
         &self.sources[0].header
     }
 
+    /// Which columns hold integers, if the files are of a kind that says.
+    pub fn integers(&self) -> Option<Vec<bool>> {
+        let integers = |source: &Source| source.reader.as_ref()?.integers();
+        let first = integers(&self.sources[0]);
+        first.filter(|first| self.sources.iter().all(|own| integers(own).as_ref() == Some(first)))
+    }
+
     pub fn paths(&self) -> &[PathBuf] {
         &self.paths
     }

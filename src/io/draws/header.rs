@@ -10,7 +10,7 @@ use crate::analysis::Origin;
 use crate::io::binary::Outline;
 use crate::io::excerpt;
 
-pub(super) const DROPPED: &str = "stannic_dropped";
+pub const DROPPED: &str = "stannic_dropped";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Header {
@@ -119,6 +119,7 @@ impl Header {
         match self.method() {
             "sample" if self.is_fixed_param() => Origin::FixedParameters,
             "sample" => Origin::Chains,
+            "generate_quantities" if is_off("stannic_from_chains") => Origin::Unweighted,
             "generate_quantities" => match self.generated_from() {
                 Some(earlier) if !earlier.is_markov() => Origin::Unweighted,
                 _ => Origin::Chains,

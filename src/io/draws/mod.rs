@@ -20,7 +20,7 @@ use std::path::Path;
 pub use files::{files, is_fit, is_named_as_draws};
 pub(super) use fit::check_distinct;
 pub use fit::{Fit, Scanned, Summarised};
-pub use header::Header;
+pub use header::{DROPPED, Header};
 use row::RowParser;
 pub use write::{Format, Writer, dropped_setting, write};
 
@@ -128,6 +128,11 @@ impl<R: BufRead> Reader<R> {
     pub fn new(source: R, name: &str) -> Result<Self, String> {
         let mut lines = Lines { source, name: name.into(), number: 0, bytes: Vec::new() };
         Ok(Self { header: Header::read(&mut lines)?, body: Body::Text(lines) })
+    }
+
+    fn integers(&self) -> Option<Vec<bool>> {
+        let Body::Stored(stored) = &self.body else { return None };
+        Some(stored.outline().columns.iter().map(|column| column.integer).collect())
     }
 
     /// The number of rows, if the file is of a kind that says. Such a reader holds no file open.
