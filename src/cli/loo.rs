@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::summary::{Files, csv_row};
 use super::{Result, console, cores, json};
-use crate::analysis::{self, Estimate, LOG_LIKELIHOOD, Loo, Observation, Posterior, counted};
+use crate::analysis::{self, Estimate, LOG_LIKELIHOOD, Loo, Observation, counted};
 use crate::io::Precision;
 use crate::io::draws::{Fit, Header};
 
@@ -44,11 +44,21 @@ pub struct Compare {
     options: Options,
 }
 
+/// How many observations `variable` has.
+fn observations(fit: &Fit, variable: &str) -> Result<usize> {
+    if fit.header().dropped().any(|name| name == variable) {
+        return Err(format!(
+            "the fit was told to leave `{variable}` out; `stannic generate` makes it again"
+        ));
+    }
+    Ok(Loo::columns(&fit.header().columns, variable)?.len())
+}
+
 /// Reads only `variable` and the method's own columns. The warnings are about the files.
 fn validate(fit: Fit, variable: &str) -> Result<(Loo, Vec<String>)> {
-    Loo::columns(&fit.header().columns, variable)?;
+    observations(&fit, variable)?;
     let (held_out, mut loo) = (held_out(fit.header()), None);
-    let scanned = fit.scan(&[variable.into()], cores(), |part: &Posterior| {
+    let scanned = fit.scan(&[variable.into()], cores(), |part, _| {
         // The first part may have only the method's columns.
         let columns = Loo::columns(part.names, variable).unwrap_or_default();
         loo = Some(Loo::of_columns(part, &columns, cores())?.after(loo.take()));
@@ -128,9 +138,8 @@ impl Compare {
         for (path, name) in self.fits.iter().zip(&names) {
             let fit = Fit::open(&[path])?;
             fit.check_settings()?;
-            let columns = Loo::columns(&fit.header().columns, variable);
-            counts
-                .push((name.as_str(), columns.map_err(|fault| format!("{name}: {fault}"))?.len()));
+            let count = observations(&fit, variable).map_err(|fault| format!("{name}: {fault}"))?;
+            counts.push((name.as_str(), count));
             fits.push(fit);
         }
         analysis::check_comparable(&counts)?;

@@ -6,11 +6,14 @@ mod errors;
 mod everyday;
 mod format;
 mod inspect;
+mod json;
 mod limits;
+mod loo;
 mod methods;
 mod metrics;
 mod output;
 mod posteriors;
+mod report;
 mod resume;
 mod run;
 mod stand_in;
@@ -83,6 +86,12 @@ impl Folder {
     #[track_caller]
     fn succeed(&self, line: &str) -> (String, String) {
         texts(self.command(line).output().unwrap(), 0)
+    }
+
+    /// The object that a command prints, and nothing else, when given `--json`.
+    #[track_caller]
+    fn object(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.succeed(&format!("{line} --json")).0).unwrap()
     }
 
     /// Standard error of a command that must fail with status 1.

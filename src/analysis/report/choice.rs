@@ -3,7 +3,7 @@
 use super::distribution::Sorted;
 use crate::analysis::names::variable;
 use crate::analysis::table::leading;
-use crate::analysis::{Overview, Row, Summary, is_internal, selects};
+use crate::analysis::{Overview, Row, Rows, Summary, is_internal, selects};
 
 /// The most columns in a part of the page: by default, and when variables are asked for.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub struct Column {
     /// Chain after chain.
     pub values: Vec<f64>,
     pub sorted: Sorted,
+    /// Those of warmup, if they were saved: equally many of each chain.
+    pub warmup: Vec<f64>,
 }
 
 impl Column {
@@ -99,7 +101,7 @@ impl Choice<'_> {
     pub fn omissions(&self, overview: &Overview, shown: usize) -> Option<String> {
         let all = overview.posterior().count();
         if !self.asked_for.is_empty() {
-            let asked = overview.pick(crate::analysis::Rows::Of(self.asked_for)).len();
+            let asked = overview.pick(Rows::Of(self.asked_for)).len();
             let part = if shown < asked {
                 format!("{shown} of the {asked}")
             } else {
@@ -111,9 +113,12 @@ impl Choice<'_> {
         }
         let pointwise = overview.posterior().filter(|row| self.is_pointwise(row)).count();
         let worst = if overview.is_markov { ", and those that mix worst" } else { "" };
-        let apart = match pointwise {
-            0 => String::new(),
-            _ => format!(" It leaves `{}` to the sections below.", self.pointwise.join("` and `")),
+        let apart = match &self.pointwise[..] {
+            [] => String::new(),
+            [one] => format!(" `{one}` has its own section."),
+            [first @ .., last] => {
+                format!(" `{}` and `{last}` have their own sections.", first.join("`, `"))
+            }
         };
         (shown < all).then(|| {
             let how = match shown + pointwise < all {

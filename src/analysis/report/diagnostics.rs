@@ -24,7 +24,8 @@ fn advice(concern: Concern) -> (&'static str, &'static [&'static str]) {
         Concern::TreeDepth => (
             "Trajectories cut short",
             &[
-                "Centre and scale the predictors, and look in the pairs for narrow ridges.",
+                "This costs time, and causes no bias. Centre and scale the predictors, and look in \
+                 the pairs for narrow ridges.",
                 "If the effective sample sizes are too low, raise `--max-depth` by 2.",
             ],
         ),
@@ -79,13 +80,17 @@ pub fn section(report: &Report, warnings: &[String]) -> Html {
     for warning in warnings {
         html.element("p class='box warn'", &sentence(warning));
     }
+    html.markup("<div class=concerns>");
     for (concern, warning) in &concerns {
         let (heading, steps) = advice(*concern);
         html.markup("<div class='box warn'>").element("h3", heading);
-        html.element("p", &sentence(warning)).markup("<h4>What to try</h4><ol>");
+        // The steps take the place of the warning's own advice.
+        let finding = warning.split_inclusive(". ").next().unwrap_or(warning);
+        html.element("p", &sentence(finding)).markup("<h4>What to try</h4><ol>");
         steps.iter().for_each(|step| _ = html.prose("li", step));
         html.markup("</ol></div>\n");
     }
+    html.markup("</div>");
     match report.origin {
         Origin::Chains => chains(&mut html, report, concerns.is_empty() && warnings.is_empty()),
         Origin::FixedParameters => {
@@ -107,7 +112,7 @@ fn approximation(html: &mut Html, pareto_k: Option<f64>) {
     let (tag, verdict) = match pareto_k {
         Some(k) if k <= LARGEST_RELIABLE_SHAPE => (
             "p class=box",
-            format!(" Its Pareto k is {k:.2}, so it is close to the posterior near it."),
+            format!(" Its Pareto k is {k:.2}, which shows no sign of a poor match."),
         ),
         Some(k) => (
             "p class='box warn'",

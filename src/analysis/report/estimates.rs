@@ -5,6 +5,7 @@ use super::html::Html;
 use super::plot::{Frame, LETTER, Plot};
 use super::{Report, choice};
 use crate::analysis::names::variable;
+use crate::analysis::table::estimate;
 use crate::analysis::{LARGEST_R_HAT, Origin, Row};
 
 /// Those of each summary: the ends of the 90% and 50% intervals, and the median.
@@ -22,7 +23,8 @@ pub fn table(report: &Report) -> Html {
     let mut lines = overview.cells(&rows);
     if report.origin == Origin::Optimum && overview.chains.len() == 1 {
         lines = vec![vec![String::new(), "estimate".into()]];
-        let line = |row: &&Row| vec![row.name.clone(), format!("{:.6}", row.summary.mean)];
+        let figures = |value: f64| estimate(value, 1e-4 * value.abs());
+        let line = |row: &&Row| vec![row.name.clone(), figures(row.summary.mean)];
         lines.extend(rows.iter().map(line));
     }
     html.table(&lines, |line, column| match (lines[0][column].as_str(), &rows[line].summary) {

@@ -3,7 +3,7 @@
 use super::Report;
 use super::axis::{Axis, Scale};
 use super::choice::Column;
-use super::distribution::{Bins, density, spread};
+use super::distribution::{Bins, Sorted, density, spread};
 use super::html::Html;
 use super::plot::{CHAIN_CLASSES, Frame, Plot, Point};
 use crate::analysis::{counted, diagnostic};
@@ -83,7 +83,9 @@ fn with_chains(html: &mut Html, report: &Report, columns: &[&Column]) {
     let names: Vec<String> =
         chains.shown.iter().map(|(at, _)| format!("chain {}", at + 1)).collect();
     let divergence = report.divergent.contains(&true).then_some(("divergent", "divergence"));
-    html.legend(CHAIN_CLASSES.into_iter().zip(names.iter().map(String::as_str)).chain(divergence));
+    let warmup = (!columns[0].warmup.is_empty()).then_some(("warmup", "warmup"));
+    let colours = CHAIN_CLASSES.into_iter().zip(names.iter().map(String::as_str));
+    html.legend(colours.chain(divergence).chain(warmup));
     for (column, ranks) in columns.iter().zip(&ranks) {
         heading(html, report, column);
         if !column.sorted.varies() {
@@ -103,7 +105,7 @@ fn with_chains(html: &mut Html, report: &Report, columns: &[&Column]) {
     }
 }
 
-fn heading(html: &mut Html, report: &Report, Column { row, name, values, sorted }: &Column) {
+fn heading(html: &mut Html, report: &Report, Column { row, name, values, sorted, .. }: &Column) {
     let summary = &report.overview.rows[*row].summary;
     let mut facts = Vec::new();
     if !summary.r_hat.is_nan() {
@@ -139,19 +141,28 @@ fn least_typical(ranks: &[Vec<f64>], count: usize, length: usize) -> Vec<usize> 
     shown
 }
 
+/// Warmup, if it was saved, lies to the left of zero. Its first wild values are cut off.
 fn trace(column: &Column, chains: &Chains, divergent: &[bool]) -> Plot {
-    let y = Axis::around(column.values.iter().copied(), column.sorted.scale(SKEW));
-    let x = Axis::new(0.0, chains.length as f64, Scale::Whole);
-    let mut plot = Plot::new(Frame { margin: 40.0, ..Frame::PANEL }, x, y);
+    let Column { values, warmup, sorted, .. } = column;
+    let lead = warmup.len() / (values.len() / chains.length);
+    let scale = sorted.scale(SKEW);
+    let early = Sorted::new(warmup.iter().copied().filter(|&x| scale != Scale::Log || x > 0.0));
+    let y = Axis::around(values.iter().copied().chain(early.span(scale)), scale);
+    let (start, end) = (-(lead as f64), chains.length as f64);
+    let frame = Frame { margin: 40.0, ..Frame::PANEL };
+    let mut plot = Plot::new(frame, Axis::new(start, end, Scale::Whole), y);
+    let [low, high] = y.ends();
+    if lead > 0 {
+        plot.line("warmup", [(start, low), (start, high), (0.0, high), (0.0, low)]);
+    }
     let most = (MOST_POINTS / chains.shown.len()).min(1000);
-    for (values, class) in chains.of(&column.values) {
-        plot.line(&format!("trace {class}"), outline(values, most));
+    for ((own, class), (chain, _)) in chains.of(values).zip(&chains.shown) {
+        let whole = [&warmup[chain * lead..][..lead], own].concat();
+        let points = outline(&whole, most).into_iter().map(|(x, y)| (start + x, y));
+        plot.line(&format!("trace {class}"), points);
     }
     let marked: Vec<usize> = (0..divergent.len()).filter(|&draw| divergent[draw]).collect();
-    let mark = |at: usize| {
-        let (x, [low, _]) = ((marked[at] % chains.length + 1) as f64, y.ends());
-        (x, low)
-    };
+    let mark = |at: usize| ((marked[at] % chains.length + 1) as f64, low);
     plot.dots("rug divergent", spread(marked.len(), MOST_DIVERGENCES).map(mark));
     plot
 }

@@ -64,7 +64,7 @@ pub struct Options<'a> {
 /// The page for draws that are all in memory. It is an error to name a variable that they lack.
 pub fn report(posterior: &Posterior, options: &Options, threads: usize) -> Result<String, String> {
     let mut report = Report::new(posterior.names, options)?;
-    report.add(posterior, threads)?;
+    report.add(posterior, &[], threads)?;
     let short = too_few(posterior.draws_per_chain()).filter(|_| posterior.origin == Origin::Chains);
     Ok(report.finish(short.as_slice()))
 }
@@ -114,7 +114,13 @@ impl<'a> Report<'a> {
     }
 
     /// Takes in some of the columns. Each part has the same draws, and the method's own columns.
-    pub fn add(&mut self, part: &Posterior, threads: usize) -> Result<(), String> {
+    /// `warmup` has each chain's rows from before those, or is empty.
+    pub fn add(
+        &mut self,
+        part: &Posterior,
+        warmup: &[&[f64]],
+        threads: usize,
+    ) -> Result<(), String> {
         if part.draws_per_chain() == 0 {
             return Err("there are no draws to report on".into());
         }
@@ -131,14 +137,11 @@ impl<'a> Report<'a> {
         let picked = self.choice.pick(&self.overview, choice::PLOTS, false);
         self.columns.retain(|column| picked.contains(&column.row));
         for row in picked.into_iter().filter(|&row| row >= before) {
-            let (name, values) =
-                (self.overview.rows[row].name.clone(), part.column(added[row - before]));
-            self.columns.push(Column {
-                row,
-                name,
-                sorted: Sorted::new(values.iter().copied()),
-                values,
-            });
+            let (name, index) = (self.overview.rows[row].name.clone(), added[row - before]);
+            let values = part.column(index);
+            let warmup = Posterior { chains: warmup, ..*part }.column(index);
+            let sorted = Sorted::new(values.iter().copied());
+            self.columns.push(Column { row, name, values, sorted, warmup });
         }
         self.replicates.iter_mut().for_each(|pair| pair.add(part));
 

@@ -22,17 +22,24 @@ pub fn section(report: &Report) -> Option<Html> {
     let (mut html, is_chosen) = (Html::default(), !report.options.variables.is_empty());
     let varying = report.columns.iter().filter(|column| column.sorted.varies());
     let mut columns: Vec<(&Column, Vec<f64>)> = varying.map(|one| (one, one.ranks())).collect();
-    let (draws, candidates) = (columns.get(1)?.0.values.len(), columns.len());
+    let (draws, candidates) = (columns.first()?.0.values.len(), columns.len());
     let (divergent, sound): (Vec<usize>, Vec<usize>) =
         (0..draws).partition(|&draw| report.divergent.get(draw) == Some(&true));
 
-    // The log density is kept only to make up the number.
+    // Counts and the log density are kept only to make up the number.
     let interest = |(column, ranks): &(&Column, Vec<f64>)| match &*column.name {
         "lp__" if !is_chosen => -1.0,
+        _ if column.sorted.is_whole() && !is_chosen => -2.0,
         _ => divergent.iter().map(|&draw| ranks[draw] - 0.5).sum::<f64>().abs(),
     };
+    if !is_chosen {
+        columns = without_transforms(columns);
+    }
     columns.sort_by(|left, right| interest(right).total_cmp(&interest(left)));
     columns.truncate(MOST_COLUMNS);
+    if columns.len() < 2 {
+        return None;
+    }
 
     let mut text = String::from(
         "A narrow ridge means that the data tell little about two quantities separately. A funnel \
@@ -40,10 +47,10 @@ pub fn section(report: &Report) -> Option<Html> {
     );
     if columns.len() < candidates {
         let which = match divergent.is_empty() {
-            true => "first of those plotted above",
-            false => "of those plotted above in which the divergences lie furthest to one side",
+            true => "",
+            false => ": those in which the divergences lie furthest to one side",
         };
-        text += &format!(" These are the {} {which}.", columns.len());
+        text += &format!(" This pairs {} of the {candidates} columns above{which}.", columns.len());
     }
     html.prose("p", &text);
     let label = |shown: usize, all: usize, noun| match shown < all {
@@ -60,12 +67,25 @@ pub fn section(report: &Report) -> Option<Html> {
             // Ranks are uniform, with a variance of 1/12.
             let products = x_ranks.iter().zip(y_ranks).map(|(x, y)| (x - 0.5) * (y - 0.5));
             let correlation = 12.0 * products.sum::<f64>() / draws as f64;
-            let caption = format!("rank correlation {correlation:.2}");
+            // Adding zero takes the sign off a zero.
+            let rounded = (100.0 * correlation).round() / 100.0 + 0.0;
+            let caption = format!("rank correlation {rounded:.2}").replace('-', "\u{2212}");
             html.figure(&caption, scatter(across, up, &sound, &divergent));
         }
     }
     html.markup("</div>\n");
     Some(html)
+}
+
+/// Leaves out each column whose draws are in the order of an earlier one's, as an `exp` of it is.
+fn without_transforms(columns: Vec<(&Column, Vec<f64>)>) -> Vec<(&Column, Vec<f64>)> {
+    let mut kept: Vec<(&Column, Vec<f64>)> = Vec::new();
+    for (column, ranks) in columns {
+        if kept.iter().all(|(_, earlier)| *earlier != ranks) {
+            kept.push((column, ranks));
+        }
+    }
+    kept
 }
 
 fn scatter(across: &Column, up: &Column, sound: &[usize], divergent: &[usize]) -> Plot {

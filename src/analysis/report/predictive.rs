@@ -246,8 +246,8 @@ fn against_predictions(html: &mut Html, pair: &Replicates, draws: &[&[f64]], kin
         (y, "predicted probability", "share of ones", caption)
     } else {
         let inside = marks.iter().filter(|(_, [low, high], y)| (low..=high).contains(&y)).count();
-        let part = if marks.len() < size { " shown" } else { "" };
-        let caption = format!("90% intervals hold {inside} of the {}{part}", marks.len());
+        let part = if marks.len() < size { " shown" } else { " observations" };
+        let caption = format!("90% intervals hold {inside} of {}{part}", marks.len());
         let x = Axis::new(0.0, marks.len() as f64 + 1.0, Scale::Bare);
         (x, "observations, in order of prediction", &*pair.observed_name, caption)
     };
@@ -286,7 +286,7 @@ fn histogram(
     };
     let (below, above) = (share(f64::lt), share(f64::gt));
     let [lower, higher] = [below, above].map(|share| 100.0 * share);
-    html.figure(&format!("{name}: {lower:.0}% of replicates lower, {higher:.0}% higher"), plot);
+    html.figure(&format!("{lower:.0}% of replicates are lower, {higher:.0}% higher"), plot);
     let side = if below > above { "lower" } else { "higher" };
     let is_miss = below.max(above) >= 1.0 - RARE && values.len() >= 50;
     is_miss.then(|| format!("the {name} is {side} than the data's"))

@@ -42,9 +42,8 @@ fn estimates(html: &mut Html, loo: &Loo) {
     for warning in loo.warnings() {
         html.element("p class='box warn'", &sentence(&warning));
     }
-    html.markup("<div class=plots><div>");
+    html.markup("<div class=beside><div>");
     html.table(&loo.estimate_cells(), |_, _| false);
-    html.markup("</div><div>");
     let bands = loo.bands();
     html.table(&loo.band_cells(), |line, column| line > 0 && column == 1 && bands[line].count > 0);
     html.prose("p class=note", &loo.remarks().join(" ")).markup("</div>");
@@ -63,6 +62,6 @@ fn estimates(html: &mut Html, loo: &Loo) {
         plot.dots(class, spread(points.len(), MOST_POINTS).map(|at| points[at]));
     }
     let part = if is_thinned { " (a sample)" } else { "" };
-    html.figure(&format!("influence of each observation{part}"), plot);
+    html.figure(&format!("the influence of each observation{part}"), plot);
     html.markup("</div>\n");
 }

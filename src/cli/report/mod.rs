@@ -122,7 +122,8 @@ impl Contents {
         };
         let options = ReportOptions { data: bindings.as_ref(), data_caveat: caveat, ..options };
         let mut report = Report::new(&names, &options)?;
-        let mut warnings = fit.scan(&[], cores(), |part| report.add(part, cores()))?.warnings;
+        let mut warnings =
+            fit.scan(&[], cores(), |part, warmup| report.add(part, warmup, cores()))?.warnings;
         warnings.extend(loo::held_out(&header).filter(|_| report.has_cross_validation()));
         let page = report.finish(&warnings);
         warnings.extend(report.warnings());

@@ -172,22 +172,28 @@ impl Fit {
         probabilities: &[f64],
         threads: usize,
     ) -> Result<Summarised, String> {
-        let mut overview = Overview::default();
+        let (mut overview, is_markov) = (Overview::default(), self.header().is_markov());
         let Scanned { chains, warnings, has_no_optimum } =
-            self.scan_in(passes, threads, |part| {
+            self.scan_in(passes, threads, |part, _| {
                 overview.extend(part.overview(probabilities, threads));
                 Ok(())
             })?;
-        Ok(Summarised { overview, chains, warnings, has_no_optimum })
+        Ok(Summarised {
+            overview: Overview { is_markov, ..overview },
+            chains,
+            warnings,
+            has_no_optimum,
+        })
     }
 
     /// Shows `visit` the columns of `variables`, or all if there are none, in as many parts as
-    /// memory needs. Each part has the method's own columns too.
+    /// memory needs. Each part has the method's own columns too, and comes with each chain's
+    /// saved warmup.
     pub fn scan(
         self,
         variables: &[String],
         threads: usize,
-        visit: impl FnMut(&Posterior) -> Result<(), String>,
+        visit: impl FnMut(&Posterior, &[&[f64]]) -> Result<(), String>,
     ) -> Result<Scanned, String> {
         let passes = self.passes(variables, MOST_VALUES)?;
         self.scan_in(&passes, threads, visit)
@@ -197,7 +203,7 @@ impl Fit {
         self,
         passes: &[Vec<usize>],
         threads: usize,
-        mut visit: impl FnMut(&Posterior) -> Result<(), String>,
+        mut visit: impl FnMut(&Posterior, &[&[f64]]) -> Result<(), String>,
     ) -> Result<Scanned, String> {
         let (paths, origin) = (self.paths.clone(), self.header().origin());
         let is_own = |&&index: &&usize| self.header().columns[index].ends_with("__");
@@ -326,10 +332,10 @@ fn visit_rows(
     chains: &mut [Draws],
     counts: &[usize],
     origin: Origin,
-    visit: impl FnOnce(&Posterior) -> Result<(), String>,
+    visit: impl FnOnce(&Posterior, &[&[f64]]) -> Result<(), String>,
 ) -> Result<(), String> {
     let values: Vec<_> = chains.iter_mut().map(|chain| std::mem::take(&mut chain.values)).collect();
-    chains.iter_mut().for_each(|chain| chain.warmup = Vec::new());
+    let warmup: Vec<_> = chains.iter_mut().map(|chain| std::mem::take(&mut chain.warmup)).collect();
     let Draws { header, names, .. } = &chains[0];
     let (names, width): (Vec<&str>, _) = (names.iter().map(String::as_str).collect(), names.len());
     let rows = values.iter().zip(counts).map(|(values, count)| {
@@ -339,5 +345,6 @@ fn visit_rows(
     let rows: Option<Vec<_>> = rows.collect();
     let rows = rows.ok_or(CHANGED)?;
     let places: Vec<usize> = (0..width).collect();
-    visit(&Posterior { names: &names, places: &places, chains: &rows, origin })
+    let warmup: Vec<&[f64]> = warmup.iter().map(Vec::as_slice).collect();
+    visit(&Posterior { names: &names, places: &places, chains: &rows, origin }, &warmup)
 }

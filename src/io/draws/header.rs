@@ -121,6 +121,7 @@ impl Header {
             "sample" => Origin::Chains,
             "generate_quantities" if is_off("stannic_from_chains") => Origin::Unweighted,
             "generate_quantities" => match self.generated_from() {
+                Some(earlier) if earlier.method() == "optimize" => Origin::Optimum,
                 Some(earlier) if !earlier.is_markov() => Origin::Unweighted,
                 _ => Origin::Chains,
             },
