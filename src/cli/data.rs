@@ -12,6 +12,9 @@ use crate::io;
 use crate::ir::Program;
 use crate::model::{self, DataSource, Gathered};
 
+/// A warning names at most this many columns.
+const MOST_COLUMNS: usize = 8;
+
 #[derive(clap::Args, Clone, Default)]
 pub struct Data {
     /// A JSON, CSV or R dump file, or one variable, as in N=100; may be repeated
@@ -145,16 +148,25 @@ impl Data {
             };
             read.bindings.keys().any(|given| names.iter().any(|&name| fills(given, name)))
         };
-        let unused: Vec<String> = (self.sources.iter().zip(&sources))
+        let warnings: Vec<String> = (self.sources.iter().zip(&sources))
             .filter(|(given, read)| read.rows.is_some() || matches!(given, Source::Value(..)))
             .filter(|(_, read)| !is_used(read))
-            .map(|(_, read)| format!("{} has none of the program's data variables", read.name))
+            .map(|(_, read)| unused(read))
             .collect();
         let gathered = model::gather(program, sources)?;
         SAID.call_once(|| {
-            unused.iter().for_each(|warning| console::warning(warning));
+            warnings.iter().for_each(|warning| console::warning(warning));
             gathered.notes().iter().for_each(|note| console::note(&format!("note: {note}")));
         });
         Ok(gathered)
     }
+}
+
+/// The warning for a source that gives nothing. A table's columns may show why.
+fn unused(DataSource { name, bindings, rows }: &DataSource) -> String {
+    let mut columns: Vec<_> =
+        bindings.keys().take(MOST_COLUMNS).map(|name| format!("`{name}`")).collect();
+    columns.extend((bindings.len() > MOST_COLUMNS).then(|| "...".into()));
+    let columns = rows.map(|_| format!("; its columns are {}", columns.join(", ")));
+    format!("{name} has none of the program's data variables{}", columns.unwrap_or_default())
 }

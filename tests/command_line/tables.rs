@@ -100,6 +100,7 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
             ("k,Mass,MASS\n1,1,1\n", "`mass` is missing"),
             ("1,2\nk,mass\n1,1\n", ":2: the columns' names are here, below numbers"),
             ("1,2\n3,4\n", ":1: this line has only numbers"),
+            ("k mass\n1 1\n", "its columns are `k mass`"),
             ("\n", "is empty"),
         ],
     );

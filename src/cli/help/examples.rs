@@ -8,7 +8,7 @@ pub const FIRST_STEPS: &[(&str, &str)] = &[
         "Fit it, and see a summary with any warnings",
         "sample logistic.stan --data logistic.json --output first",
     ),
-    ("Look at the fit again", "summary first --variables slopes"),
+    ("Write first/report.html, with plots and advice", "report first"),
 ];
 
 pub const EXAMPLES: &[(&str, &str)] = &[
@@ -23,6 +23,11 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     (
         "Smaller steps, against divergences, and the same draws every time",
         "sample edna.stan --data edna.json --adapt-delta 0.95 --seed 1",
+    ),
+    ("With a page of plots and advice", "sample occupancy.stan --data occupancy.json --report"),
+    (
+        "Smaller files: Parquet, and no `log_lik`",
+        "sample logistic.stan --data logistic.json --format parquet --drop log_lik",
     ),
     ("Go on after Ctrl-C, a kill or a full disk", "resume fit"),
     ("Extend a finished fit to 2000 draws a chain", "resume fit --draws 2000"),

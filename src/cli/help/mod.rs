@@ -23,72 +23,19 @@ const COMMANDS: [(&str, &[&str]); 5] = [
 ];
 
 /// The headings of options, in order, and the options under each.
-const OPTIONS: [(&str, &[&str]); 8] = [
-    (
-        "Input",
-        &[
-            "data",
-            "fit",
-            "mode",
-            "points",
-            "include-path",
-            "combine",
-            "observed",
-            "replicates",
-            "log-lik",
-        ],
-    ),
-    (
-        "Output",
-        &[
-            "output",
-            "overwrite",
-            "format",
-            "keep",
-            "drop",
-            "report",
-            "save-warmup",
-            "save-metric",
-            "save-iterations",
-            "write",
-            "check",
-        ],
-    ),
-    ("What is shown", &["variables", "quantiles", "stage", "csv", "json"]),
-    (
-        "Draws",
-        &[
-            "chains",
-            "paths",
-            "warmup",
-            "draws",
-            "thin",
-            "no-resample",
-            "fixed-param",
-            "init",
-            "seed",
-        ],
-    ),
+const OPTIONS: [(&str, &str); 8] = [
+    ("Input", "data fit mode points include-path combine observed replicates log-lik"),
+    ("Output", "output overwrite format keep drop report save-warmup save-metric save-iterations"),
+    ("What is shown", "variables quantiles stage pointwise csv json"),
+    ("Draws", "chains paths warmup draws thin no-resample fixed-param init seed"),
     (
         "Method",
-        &[
-            "algorithm",
-            "jacobian",
-            "no-jacobian",
-            "iterations",
-            "adapt-delta",
-            "max-depth",
-            "metric",
-            "metric-file",
-            "step-size",
-            "eta",
-            "tolerance",
-            "gradient-draws",
-        ],
+        "algorithm jacobian no-jacobian iterations adapt-delta max-depth metric \
+         metric-file step-size eta tolerance gradient-draws",
     ),
-    ("Style", &["line-length", "no-upgrade", "braces", "parentheses", "inline-includes"]),
-    ("Checkpoints", &["checkpoint-every", "no-checkpoint"]),
-    ("Running", &["threads", "no-optimise"]),
+    ("Style", "line-length no-upgrade braces parentheses inline-includes"),
+    ("Checkpoints", "checkpoint-every no-checkpoint"),
+    ("Running", "threads no-optimise"),
 ];
 
 /// A command with no more options than this needs no headings.
@@ -126,7 +73,7 @@ fn with_headings(mut command: Command) -> Command {
         return command;
     }
     let named =
-        OPTIONS.iter().flat_map(|(title, names)| names.iter().map(move |name| (title, name)));
+        OPTIONS.iter().flat_map(|(title, names)| names.split(' ').map(move |name| (title, name)));
     for (order, (&title, name)) in named.enumerate() {
         let option = command.get_arguments().find(|option| option.get_long() == Some(name));
         if let Some(id) = option.map(|option| option.get_id().clone()) {

@@ -188,7 +188,7 @@ impl<R: Read> Table<'_, R> {
 
     /// A quote that is never closed would hide the rows after `line` in one cell.
     fn check_quotes(&self, heads: usize, line: u64) -> Result<(), String> {
-        if !self.record.as_slice().contains(&b'\n') {
+        if self.line == line {
             return Ok(());
         }
         let is_row = |line: &[u8]| {
