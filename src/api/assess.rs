@@ -48,7 +48,7 @@ impl Fit {
         };
         let page = self.with_posterior(|posterior| {
             let mut report = report::Report::new(posterior.names, &options)?;
-            report.add(posterior, self.threads())?;
+            report.add(posterior, &[], self.threads())?;
             Ok(report.finish(&self.notes()))
         });
         page.map_err(ErrorKind::Argument.of())
