@@ -2,6 +2,10 @@
 
 use std::fs;
 
+use stannic::analysis::report::Report;
+use stannic::analysis::{Origin, Posterior, ReportOptions, report};
+use stannic::value::Datum;
+
 use super::{DATA, Folder, assert_mentions};
 
 const PROGRAM: &str = "\
@@ -120,7 +124,10 @@ fn replicates_meet_the_elements_that_they_are_of() {
     let folder =
         written(&columns, (1, 100), |chain, draw, at| centres[at] + noise(chain, draw, at));
     folder.write("d.json", r#"{"y": [[10, 20, 30], [40, 50, 60]]}"#);
-    assert_mentions(&page(&folder, "fit --data d.json"), &["hold 6 of 6 observations"]);
+    assert_mentions(
+        &page(&folder, "fit --data d.json"),
+        &["hold 6 of 6 observations", "<th>y_rep[2,3]"],
+    );
     folder.write("d.json", r#"{"y": [[10, 20, 30], [40, 50, 99]]}"#);
     assert_mentions(&page(&folder, "fit --data d.json"), &["hold 5 of 6", "the maximum is lower"]);
     folder.write("d.json", r#"{"y": [[10, 20], [30, 40], [50, 60]]}"#);
@@ -198,4 +205,39 @@ fn each_method_has_a_page_that_suits_it() {
     folder.succeed("optimize m.stan --data d.json --seed 1 -o mode");
     let text = page(&folder, "mode");
     assert!(text.contains("<th>mu</th><td>2.") && !text.contains("<svg"));
+}
+
+#[test]
+fn columns_that_come_in_parts_give_the_same_page() {
+    let elements = |name: &'static str| (1..=20).map(move |at| format!("{name}.{at}"));
+    let columns = names("lp__")
+        .into_iter()
+        .chain(["a", "log_lik", "y_rep", "b"].into_iter().flat_map(elements));
+    let columns: Vec<String> = columns.collect();
+    let all: Vec<&str> = columns.iter().map(String::as_str).collect();
+    let data =
+        Datum::Numbers { dims: vec![20], values: (0..20).map(|at| noise(0, 0, at)).collect() };
+    let data = [("y".to_string(), data)].into();
+    let options = ReportOptions { data: Some(&data), ..ReportOptions::default() };
+    let with_part = |kept: &[usize], visit: &mut dyn FnMut(&Posterior)| {
+        let names: Vec<&str> = kept.iter().map(|&at| all[at]).collect();
+        let rows = (0..60).flat_map(|draw| kept.iter().map(move |&at| noise(1, draw, at)));
+        let (rows, places) = (rows.collect::<Vec<_>>(), Vec::from_iter(0..kept.len()));
+        let chains: Vec<&[f64]> = rows.chunks(rows.len() / 2).collect();
+        visit(&Posterior {
+            names: &names,
+            places: &places,
+            chains: &chains,
+            origin: Origin::Chains,
+        });
+    };
+
+    let (indices, mut whole) = (Vec::from_iter(0..all.len()), String::new());
+    with_part(&indices, &mut |posterior| whole = report(posterior, &options, 1).unwrap());
+    let mut in_parts = Report::new(&all, &options).unwrap();
+    for part in indices[1..].chunks(7) {
+        with_part(&[&[0], part].concat(), &mut |part| in_parts.add(part, &[], 2).unwrap());
+    }
+    assert_mentions(&whole, &[CHECK, "20 observations, each left out"]);
+    assert!(in_parts.finish(&[]) == whole);
 }

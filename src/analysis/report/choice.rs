@@ -70,9 +70,13 @@ impl Choice<'_> {
         }
         let is_fit =
             |row: &Row| !is_internal(&row.name) && (may_be_constant || varies(&row.summary));
-        let (pointwise, ordinary): (Vec<usize>, Vec<usize>) = all
+        let (mut pointwise, mut ordinary): (Vec<usize>, Vec<usize>) = all
             .filter(|&index| is_fit(&rows[index]))
             .partition(|&index| self.is_pointwise(&rows[index]));
+        // `generate` may have made nothing else.
+        if ordinary.iter().all(|&index| rows[index].name == "lp__") {
+            ordinary.append(&mut pointwise);
+        }
         let most = if ordinary.len() <= room.0 + 2 * WORST { ordinary.len() } else { room.0 };
         let mut picked = first(&ordinary, most);
         if overview.is_markov {
