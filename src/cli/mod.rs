@@ -67,7 +67,7 @@ enum Command {
     /// Check Stan CSV files as CmdStan's `diagnose` does
     #[command(hide = true)]
     CmdstanDiagnose(utilities::Diagnose),
-    /// Check a program's syntax and types
+    /// Check a program's syntax and types, and look for likely mistakes
     Check(inspect::Check),
     /// Format programs, and upgrade their old syntax
     Fmt(format::Arguments),
