@@ -14,6 +14,7 @@ mod inits;
 pub mod methods;
 mod names;
 mod output;
+mod output_draws;
 mod output_tape;
 mod parallel;
 pub mod restore;

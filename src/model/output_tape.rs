@@ -7,18 +7,16 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::output_draws::{Draw, for_each_number, generate, waves};
 use super::selection::Role;
 use super::{Instance, Selection, known};
 use crate::eval::Drawer;
-use crate::graph::{self, Fault, Flag, Graph, NodeId, Real, Results};
+use crate::graph::{self, Fault, Flag, Graph, Real, Results};
 use crate::infer::{Purpose, Rng, stream};
-use crate::library::{Call, Row};
+use crate::library::Row;
 use crate::plan::{Options, plan};
 use crate::tape::{Slot, Tape, Workspace};
 use crate::value::{Type, Value};
-
-/// With more runs than this for a row, the evaluator is quicker.
-const MOST_RUNS: usize = 8;
 
 pub(super) struct OutputTape {
     /// Its outputs are the row's numbers, then any others that the evaluator needs to go on from
@@ -33,15 +31,6 @@ pub(super) struct OutputTape {
     /// How many of the row's numbers it gives.
     pub width: usize,
     first_argument: usize,
-}
-
-struct Draw {
-    row: &'static Row,
-    /// Their traced numbers are among the tape's outputs, in order.
-    arguments: Vec<Value>,
-    result: Type,
-    /// How many inputs the result fills.
-    width: usize,
 }
 
 /// One chain's buffers for an output tape.
@@ -64,29 +53,6 @@ fn forward_tape(instance: &Instance, graph: Graph) -> Option<Arc<Tape>> {
     let options =
         Options { optimise: instance.optimise, bounded_inputs: false, ..Options::default() };
     plan(graph, options).ok().map(Arc::new)
-}
-
-fn for_each_number(value: &Value, visit: &mut impl FnMut(Real)) {
-    match value {
-        Value::Tuple(parts) | Value::List(parts) => {
-            parts.iter().for_each(|part| for_each_number(part, visit))
-        }
-        _ => value.reals().iter().copied().for_each(visit),
-    }
-}
-
-fn generate(row: &Row, arguments: &[Value], result: &Type, rng: &mut Rng) -> graph::Result<Value> {
-    (row.meaning)(&mut Call {
-        arguments,
-        result,
-        parameters: 0,
-        unnormalised: false,
-        feeds_target: false,
-        optimise: true,
-        has_gradient: false,
-        rng: Some(rng),
-        jacobian: None,
-    })
 }
 
 impl OutputTape {
@@ -184,12 +150,7 @@ impl OutputTape {
                 let before = drawn.len();
                 let value = example.ok_or_else(|| Fault::fatal("a draw is only sometimes made"))?;
                 let value = value.map_numbers(&mut |_| drawn.next().copied().unwrap_or(Real::NAN));
-                draws.push(Draw {
-                    row,
-                    arguments: arguments.to_vec(),
-                    result: result.clone(),
-                    width: before - drawn.len(),
-                });
+                draws.push(Draw::new(row, arguments, result, before - drawn.len()));
                 Ok(value)
             };
             let mut outputs =
@@ -242,16 +203,7 @@ impl OutputTape {
                     next_output += usize::from(x.node().is_some());
                     if x.node().is_some() { Real::new(outputs[next_output - 1]) } else { x }
                 };
-                let is_known = |argument: &Value| matches!(argument, Value::Tensor(tensor) if Real::all_known(&tensor.data).is_some());
-                arguments.clear();
-                arguments.extend(draw.arguments.iter().map(|argument| {
-                    if is_known(argument) {
-                        argument.clone()
-                    } else {
-                        argument.map_numbers(&mut number)
-                    }
-                }));
-                let Ok(value) = generate(draw.row, arguments, &draw.result, &mut stream) else {
+                let Ok(value) = draw.make(&mut number, arguments, &mut stream) else {
                     return false;
                 };
                 let (mut slots, mut width) = (inputs[next_input..][..draw.width].iter_mut(), 0);
@@ -275,34 +227,4 @@ impl OutputTape {
         }
         passed
     }
-}
-
-/// Starts a new list at each draw whose arguments depend on one in the current list.
-fn waves(graph: &Graph, dimension: usize, draws: Vec<Draw>) -> Option<Vec<Vec<Draw>>> {
-    // Per node, one more than the last input that it depends on.
-    let mut reach: Vec<NodeId> = (1..=graph.nodes.inputs() as NodeId).collect();
-    let mut operands = Vec::new();
-    for id in (graph.nodes.inputs()..graph.nodes.count()).filter(|_| !draws.is_empty()) {
-        graph.nodes.read(id as NodeId, &mut operands);
-        reach.push(
-            operands.iter().filter_map(|x| x.node()).map(|x| reach[x as usize]).max().unwrap_or(0),
-        );
-    }
-    let (mut waves, mut known_inputs, mut next_input): (Vec<Vec<Draw>>, _, _) =
-        (Vec::new(), dimension, dimension);
-    for draw in draws {
-        let mut needs = 0;
-        for argument in &draw.arguments {
-            for_each_number(argument, &mut |x| {
-                needs = x.node().map_or(needs, |x| needs.max(reach[x as usize]))
-            });
-        }
-        if waves.is_empty() || needs as usize > known_inputs {
-            known_inputs = next_input;
-            waves.push(Vec::new());
-        }
-        next_input += draw.width;
-        waves.last_mut()?.push(draw);
-    }
-    (waves.len() < MOST_RUNS).then_some(waves)
 }

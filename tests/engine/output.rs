@@ -26,6 +26,15 @@ fn independent_draws() {
 }
 
 #[test]
+fn runs_of_scalar_draws() {
+    assert_same_rows(
+        "array[6] int k; vector[6] y; for (n in 1:6) k[n] = binomial_rng(9 * n, inv_logit(u));
+         for (n in 1:6) y[n] = student_t_rng(3, k[n], s); real a = student_t_rng(4, y[1], 1);
+         real b = std_normal_rng() + std_normal_rng() + uniform_rng(u, 2) + uniform_rng(0, s);",
+    );
+}
+
+#[test]
 fn draws_that_need_earlier_draws() {
     assert_same_rows(
         "real a = gamma_rng(2, s); int k = categorical_rng(softmax([a, u, 0]'));
