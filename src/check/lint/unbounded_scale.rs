@@ -119,10 +119,10 @@ impl<'a> Search<'a> {
             Part::Statement(&Statement { span, .. })
             | Part::Expression(&Expression { span, .. })
                 if span.start < guarded_until => {}
-            Part::Statement(Statement { kind: StatementKind::If { condition, .. }, span }) => {
-                if compares_with_zero(condition) {
-                    guarded_until = span.end;
-                }
+            Part::Statement(Statement { kind: StatementKind::If { condition, .. }, span })
+                if compares_with_zero(condition) =>
+            {
+                guarded_until = span.end
             }
             Part::Statement(Statement { kind: StatementKind::Call(call), .. })
             | Part::Expression(Expression { kind: ExpressionKind::Call(call), .. }) => {
