@@ -134,6 +134,10 @@ impl Model {
         self.model.inferred_sizes().into()
     }
 
+    fn data_notes(&self) -> Vec<String> {
+        self.model.data_notes().into()
+    }
+
     fn dimension(&self) -> usize {
         self.model.dimension()
     }

@@ -91,7 +91,9 @@ def datum(value: Any, declared: Type) -> Datum:
             return [datum(item, (rank - 1, element)) for item in value]
         if isinstance(value, Mapping) and set(value) == {str(k + 1) for k in range(len(element))}:
             value = tuple(value[str(k + 1)] for k in range(len(element)))
-        if not isinstance(value, (tuple, list, np.void)) or len(value) != len(element):
+        if isinstance(value, np.void):
+            value = value.item()
+        if not isinstance(value, (tuple, list)) or len(value) != len(element):
             raise Unusable(f"must be a tuple of {len(element)} parts")
         return tuple(datum(value[k], part) for k, part in enumerate(element))
     except Unusable as reason:
@@ -117,7 +119,8 @@ def as_array(value: Any) -> NDArray[Any]:
         raise Unusable(f"is a masked array{MISSING}; pass `.compressed()` or `.filled(...)`")
     if isinstance(value, (list, tuple)) and not all(map(is_number, set(map(type, value)))):
         value = [item_array(item, position) for position, item in enumerate(value)]
-    elif any(is_pandas(value, kind) for kind in ("Series", "Index", "Categorical")):
+    elif hasattr(value, "isna") and getattr(value, "ndim", 0) == 1:
+        # One of pandas' Series, indexes or arrays.
         return column(value)
     elif has_nulls(value):
         raise Unusable(f"has nulls{MISSING}")
@@ -136,7 +139,7 @@ def as_array(value: Any) -> NDArray[Any]:
 
 
 def is_number(kind: type) -> bool:
-    return issubclass(kind, (Complex, Decimal, np.bool_)) and kind is not np.timedelta64
+    return issubclass(kind, (Complex, Decimal, np.bool_)) and not issubclass(kind, np.timedelta64)
 
 
 def item_array(item: Any, position: int) -> NDArray[Any]:

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from . import _progress, _stannic
 from ._data import Data, is_pandas
@@ -22,15 +22,19 @@ from ._progress import Progress
 TICK = 0.1
 
 
+@runtime_checkable
 class Cluster(Protocol):
     """Dask's `distributed.Client`."""
 
     def get_executor(self, **options: Any) -> Executor: ...
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Task:
     """One fit, with all that it needs but the package."""
+
+    # Dask shows its tasks under this.
+    __name__ = "stannic"
 
     program: bytes
     data: bytes
@@ -71,16 +75,16 @@ def fit_many(
     options = model._options(arguments.arguments)
     _stannic.check_sample(options)
 
+    study: Study
     if executor is None:
         threads = options["threads"] or _stannic.cores()
         options["threads"] = max(1, threads // total) if total else 1
-        study: Study = LocalStudy(resume, threads)
+        study = LocalStudy(resume, threads)
     else:
         options["threads"] = options["threads"] or 1
-        # Dask would take equal tasks for one.
-        is_cluster = hasattr(executor, "get_executor")
-        study = Study(resume, executor.get_executor(pure=False) if is_cluster else executor)  # type: ignore[union-attr,arg-type]
-
+        # Unless they are called impure, Dask takes equal tasks for one.
+        pool = executor.get_executor(pure=False) if isinstance(executor, Cluster) else executor
+        study = Study(resume, pool)
     program = model._program.to_bytes()
 
     def task(index: int, data: Data) -> Task:
@@ -140,17 +144,15 @@ class Study:
 
     def numbered(self, datasets: Iterator[Data]) -> Iterator[tuple[int, Data]]:
         """If the iterator itself fails, its exception is the last result."""
-        index = -1
+        count = 0
         try:
-            for index, data in enumerate(datasets):
-                yield index, data
+            for data in datasets:
+                yield count, data
+                count += 1
         except Exception as error:
-            if index < 0:
+            if count == 0 or count < len(self.results):
                 raise
-            if index + 1 == len(self.results):
-                self.results.append(error)
-            else:
-                raise
+            self.results.append(error)
 
     def start(self, index: int, data: Data, task: Callable[[int, Data], Task]) -> None:
         if index == len(self.results):
@@ -160,7 +162,7 @@ class Study:
             return
         try:
             future = self.submit(task(index, data))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             self.results[index] = error
             self.done += 1
             return

@@ -298,8 +298,8 @@ class Model:
     def __repr__(self) -> str:
         if self._native is None:
             return f"<stannic.Model {self.name}>"
-        sizes = "".join(f", {name} = {size}" for name, size in self.inferred_sizes.items())
-        return f"<stannic.Model {self.name}: {self.dimension} parameters{sizes}>"
+        notes = "".join(f"; {note}" for note in self._native.data_notes())
+        return f"<stannic.Model {self.name}: {self.dimension} parameters{notes}>"
 
 
 @functools.lru_cache(maxsize=32)

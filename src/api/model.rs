@@ -19,6 +19,7 @@ pub struct Model {
     program: Program,
     seed: u64,
     inferred: Vec<(String, usize)>,
+    notes: Vec<String>,
 }
 
 impl Model {
@@ -31,12 +32,18 @@ impl Model {
     /// and the transforms: a method draws them again with the seed of its run.
     pub fn with_seed(program: &Program, data: Data, seed: u64) -> Result<Self> {
         spawned(|| {
-            let mut data = gather(program.ir(), data.checked()?).map_err(ErrorKind::Data.of())?;
-            let inferred = std::mem::take(&mut data.inferred);
+            let data = gather(program.ir(), data.checked()?).map_err(ErrorKind::Data.of())?;
+            let (inferred, notes) = (data.inferred.clone(), data.notes());
             let options = model::Options { seed, optimise: true };
             let inner = model::Model::from_gathered(program.ir().clone(), data, options);
             let inner = inner.map_err(|error| Error::new(ErrorKind::Data, error))?;
-            Ok(Self { inner: Arc::new(Deep::new(inner)), program: program.clone(), seed, inferred })
+            Ok(Self {
+                inner: Arc::new(Deep::new(inner)),
+                program: program.clone(),
+                seed,
+                inferred,
+                notes,
+            })
         })
     }
 
@@ -61,6 +68,11 @@ impl Model {
     /// The sizes that only a table gave.
     pub fn inferred_sizes(&self) -> &[(String, usize)] {
         &self.inferred
+    }
+
+    /// What was taken from tables, in words: those sizes, and columns named in another case.
+    pub fn data_notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The length of a point.

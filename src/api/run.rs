@@ -46,6 +46,24 @@ pub struct Progress {
 }
 
 /// Stops runs from another thread, or from their progress callback. Clones share one flag.
+///
+/// ```
+/// use std::sync::Arc;
+/// use stannic::{Cancel, Data, ErrorKind, Model, Program, Progress, Run, Sample};
+///
+/// let program = Program::from_code("parameters { real x; } model { x ~ std_normal(); }", &[])?;
+/// let cancel = Cancel::default();
+/// let flag = cancel.clone();
+/// let progress = Arc::new(move |progress: Progress| {
+///     if progress.done == 10 {
+///         flag.cancel();
+///     }
+/// });
+/// let run = Run { cancel, progress: Some(progress), ..Run::default() };
+/// let result = Model::new(&program, Data::new())?.sample(&Sample::default(), &run);
+/// assert_eq!(result.unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), stannic::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
