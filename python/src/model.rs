@@ -7,7 +7,7 @@ use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use stannic::{Density, Laplace, Progress, Run};
+use stannic::{Cancel, Density, Laplace, Progress, Run};
 
 use crate::data::{self, Source};
 use crate::fit::Fit;
@@ -37,7 +37,7 @@ impl Model {
         &self,
         options: &Options,
         chains: usize,
-        tick: Option<Bound<PyAny>>,
+        tick: Tick,
         method: impl FnOnce(&stannic::Model, &Run) -> stannic::Result<stannic::Fit> + Send + 'static,
     ) -> PyResult<Fit> {
         let (model, mut run, start) = (self.model.clone(), options.run()?, options.start("init")?);
@@ -117,9 +117,16 @@ type Tick<'py> = Option<Bound<'py, PyAny>>;
 #[pymethods]
 impl Model {
     #[new]
-    fn new(py: Python, program: &Program, sources: Vec<Source>, seed: u64) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        program: &Program,
+        sources: Vec<Source>,
+        seed: u64,
+        tick: Tick,
+    ) -> PyResult<Self> {
         let program = program.0.clone();
-        let model = wait(py, move || {
+        let tick = || tick.as_ref().map_or(Ok(()), |tick| tick.call1((0, 0)).map(drop));
+        let model = watch(py, &Cancel::default(), tick, move || {
             stannic::Model::with_seed(&program, data::read(sources, &program)?, seed)
         })?;
         Ok(Self { model, idle: Default::default() })

@@ -41,7 +41,8 @@ class Task:
     options: dict[str, Any]
 
     def __call__(self, tick: Callable[[int, int], None] | None = None) -> Fit:
-        model = _stannic.Model(stored_program(self.program), [self.data], self.options["seed"])
+        program = stored_program(self.program)
+        model = _stannic.Model(program, [self.data], self.options["seed"], tick)
         return wrap(model.sample(self.options, tick))
 
 

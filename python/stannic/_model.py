@@ -70,7 +70,7 @@ class Model:
         return _data.sources(data, self._program, self._data_types)
 
     def _bind(self, sources: list[_stannic.Source]) -> _stannic.Model:
-        self._native = _stannic.Model(self._program, sources, self._seed)
+        self._native = _stannic.Model(self._program, sources, self._seed, None)
         return self._native
 
     def _without_data(self) -> _stannic.Model:

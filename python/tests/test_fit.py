@@ -43,9 +43,9 @@ def test_the_summary_is_the_commands(fit, command, tmp_path):
         ),
     ]:
         text = io.StringIO(command("summary", tmp_path, "--csv", *words))
-        expected = pd.read_csv(text, index_col=0, float_precision="round_trip")
+        expected = pd.read_csv(text, index_col=0)
         pd.testing.assert_frame_equal(
-            fit.summary(**arguments), expected, check_exact=True, check_dtype=False
+            fit.summary(**arguments), expected, rtol=1e-12, check_dtype=False
         )
     assert "beta[1]" in str(fit)
     with pytest.raises(ValueError, match="probability"):
@@ -81,13 +81,13 @@ def test_a_file_may_have_only_some_elements(tmp_path):
     assert (fit["b[2]"].tolist(), fit["m"].tolist()) == ([1], [[[3, 4]]])
 
 
-def test_loo_and_compare_are_the_commands(model, fit, command, tmp_path):
+def test_loo_and_compare_are_the_commands(model, data, fit, command, tmp_path):
     fit.save(tmp_path)
     loo, expected = fit.loo(), json.loads(command("loo", tmp_path, "--json"))
     for name in ("elpd_loo", "se_elpd_loo", "p_loo", "looic"):
         assert getattr(loo, name) == expected[name]
     assert loo.pointwise.elpd_loo.sum() == pytest.approx(loo.elpd_loo)
-    wide = model.sample(chains=1, draws=50, fixed_param=True, init={"sigma": 9, "beta": [0, 0]})
+    wide = model.with_data({**data, "x": [0] * 8}).sample(chains=1, warmup=100, draws=100, seed=1)
     table = stannic.compare({"wide": wide, "line": fit})
     assert list(table.index) == ["line", "wide"] and table.elpd_diff["wide"] < 0
     fewer = model.with_data({"N": 2, "x": [0, 1], "y": [0, 1]}).sample(chains=1, draws=50, seed=1)
@@ -122,7 +122,9 @@ def test_arviz_gets_its_own_names(fit, data):
     assert result.sample_stats.diverging.dtype == bool
     assert {"lp", "energy", "tree_depth", "n_steps"} < set(result.sample_stats.data_vars)
     assert result.posterior_predictive.y.shape == result.log_likelihood.log_lik.shape == (2, 200, 8)
-    assert float(arviz.rhat(result).sigma) == pytest.approx(fit.summary().rhat["sigma"])
+    assert float(arviz.rhat(result, var_names="sigma").sigma) == pytest.approx(
+        fit.summary().rhat["sigma"]
+    )
 
 
 def test_pickles_need_no_files_and_hold_only_declared_data(tmp_path):

@@ -64,7 +64,7 @@ def test_draws_are_those_of_the_command(model, files, command, tmp_path, method,
 
 
 def test_runs_go_on_from_earlier_ones_as_commands_do(model, fit, files, command, tmp_path):
-    mode, values = model.optimize(seed=1), {"sigma": 0.5, "beta": [1, 0]}
+    mode, values = model.optimize(seed=1), {"sigma": 0.3, "beta": [1.05, 0.5]}
     fit.save(tmp_path / "fit")
     mode.save(tmp_path / "mode")
     (tmp_path / "values.json").write_text(json.dumps(values))
@@ -140,7 +140,7 @@ def test_an_improper_posterior_is_an_error_that_keeps_its_draws():
 def test_doubts_are_warnings_at_the_callers_line():
     code = "parameters { real v; vector[3] x; } model { v ~ normal(0, 3); x ~ normal(0, exp(v)); }"
     with pytest.warns(stannic.StanWarning) as caught:
-        fit = stannic.Model(code=code).sample(**SHORT, adapt_delta=0.3, seed=1)
+        fit = stannic.Model(code=code).sample(**SHORT | {"warmup": 0}, step_size=9, seed=1)
     assert [str(one.message) for one in caught] == fit.warnings
     assert {one.filename for one in caught} == {__file__}
     assert fit.divergences == fit["divergent__"].sum() > 0

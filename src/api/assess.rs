@@ -46,9 +46,11 @@ impl Fit {
             replicates,
             log_likelihood: log_lik,
         };
+        let saved = self.chains.iter().filter(|_| header.is_markov());
+        let warmup: Vec<_> = saved.map(|own| &own.values[..own.leading * self.width()]).collect();
         let page = self.with_posterior(|posterior| {
             let mut report = report::Report::new(posterior.names, &options)?;
-            report.add(posterior, &[], self.threads())?;
+            report.add(posterior, &warmup, self.threads())?;
             Ok(report.finish(&self.notes()))
         });
         page.map_err(ErrorKind::Argument.of())

@@ -150,17 +150,19 @@ impl Density {
         check_point(point, self.dimension)?;
         require(gradient.len() == point.len(), "the gradient must be as long as the point")?;
         let value = switched(|| Ok(self.inner.get_mut().gradient(point, gradient)?))?;
-        if !value.is_finite() {
-            gradient.fill(f64::NAN);
+        if value.is_finite() {
+            return Ok(value);
         }
-        Ok(value)
+        gradient.fill(f64::NAN);
+        Ok(f64::NEG_INFINITY)
     }
 
     /// The log density alone.
     #[inline]
     pub fn value(&mut self, point: &[f64]) -> Result<f64> {
         check_point(point, self.dimension)?;
-        switched(|| Ok(self.inner.get_mut().value(point)?))
+        let value = switched(|| Ok(self.inner.get_mut().value(point)?))?;
+        Ok(if value.is_finite() { value } else { f64::NEG_INFINITY })
     }
 
     /// Roughly what a gradient costs, in multiply-adds.
