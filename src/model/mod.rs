@@ -52,11 +52,13 @@ pub struct Model {
     has_random_data: bool,
     instance: Arc<Instance>,
     /// One for each choice of [`Terms`].
-    densities: Arc<[OnceLock<Result<Arc<Compiled>, Error>>; 4]>,
+    densities: Arc<[LazyDensity; 4]>,
     selection: Arc<Selection>,
     output: Arc<OnceLock<Option<output_tape::OutputTape>>>,
     columns: OnceLock<Vec<Column>>,
 }
+
+type LazyDensity = OnceLock<Result<Arc<Compiled>, Error>>;
 
 /// The program with its data read: all that an evaluation starts from.
 struct Instance {
