@@ -1,6 +1,6 @@
 //! Column names and draws in; the summary of each column, and of each chain's transitions, out.
 
-use super::{Summary, Transitions, bracketed, is_internal, summarise};
+use super::{Origin, Summary, Transitions, bracketed, is_internal, summarise};
 
 /// One column, under its bracketed name.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,8 +27,7 @@ pub struct Overview {
     pub probabilities: Vec<f64>,
     pub rows: Vec<Row>,
     pub chains: Vec<Transitions>,
-    /// Whether the draws come from Markov chains. If not, R-hat and ESS say nothing of them.
-    pub is_markov: bool,
+    pub origin: Origin,
 }
 
 impl Overview {
@@ -62,7 +61,7 @@ impl Overview {
             probabilities: probabilities.to_vec(),
             rows: names.iter().zip(places).map(row).collect(),
             chains: chains.iter().map(transitions).collect(),
-            is_markov: true,
+            origin: Origin::Chains,
         }
     }
 
@@ -78,6 +77,11 @@ impl Overview {
         }
         self.rows.extend(rows);
         taken
+    }
+
+    /// Whether the draws come from Markov chains. If not, R-hat and ESS say nothing of them.
+    pub fn is_markov(&self) -> bool {
+        self.origin.is_markov()
     }
 
     /// `lp__` and the model's columns.

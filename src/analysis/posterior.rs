@@ -6,9 +6,10 @@ use super::Overview;
 const BLOCK: usize = 8;
 
 /// What made the draws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
     /// Markov chains, or quantities generated from them.
+    #[default]
     Chains,
     /// Chains that leave the parameters where they began.
     FixedParameters,
@@ -80,7 +81,7 @@ impl Posterior<'_> {
     pub fn overview(&self, probabilities: &[f64], threads: usize) -> Overview {
         let Self { names, places, chains, origin } = *self;
         let overview = Overview::with_quantiles(names, places, chains, probabilities, threads);
-        Overview { is_markov: origin.is_markov(), ..overview }
+        Overview { origin, ..overview }
     }
 }
 

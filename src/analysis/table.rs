@@ -44,7 +44,7 @@ impl Overview {
     pub(super) fn cells(&self, rows: &[&Row]) -> Vec<Vec<String>> {
         let mut titles = vec![String::new(), "mean".into(), "sd".into()];
         titles.extend(self.percentages().map(|percentage| format!("{percentage}%")));
-        if self.is_markov {
+        if self.is_markov() {
             titles.extend(["mcse", "ess_bulk", "ess_tail", "r_hat"].map(String::from));
         }
         let mut lines = vec![titles];
@@ -52,7 +52,7 @@ impl Overview {
             let estimates = [&[summary.mean, summary.sd], &summary.quantiles[..]].concat();
             let mut cells = vec![name.clone()];
             cells.extend(estimates.into_iter().map(|value| estimate(value, summary.sd)));
-            if self.is_markov {
+            if self.is_markov() {
                 let error = summary.mcse_mean;
                 cells.push(if error.is_nan() { "-".into() } else { estimate(error, error) });
                 cells.extend([summary.ess_bulk, summary.ess_tail].map(|size| diagnostic(size, 0)));

@@ -1,6 +1,6 @@
 //! An overview in, the reasons to distrust its fit out.
 
-use super::{LEAST_E_BFMI, Overview, Summary, Transitions};
+use super::{LEAST_E_BFMI, Origin, Overview, Summary, Transitions};
 
 pub const LARGEST_R_HAT: f64 = 1.01;
 
@@ -38,7 +38,8 @@ impl Overview {
     /// The same, each with its kind.
     pub fn concerns(&self, max_depth: u32) -> Vec<(Concern, String)> {
         let mut warnings = Vec::new();
-        if self.is_markov {
+        // With fixed parameters the draws are independent, and have nothing to mix.
+        if self.origin == Origin::Chains {
             warnings.extend(self.about_transitions(max_depth));
             warnings.extend(self.about_mixing());
         }

@@ -254,8 +254,15 @@ impl Fit {
     pub fn warnings(&self) -> &[String] {
         self.warnings.get_or_init(|| {
             let mut warnings = self.notes();
-            if self.header().origin().is_markov() {
-                let max_depth = self.header().max_depth().unwrap_or(u32::MAX);
+            let max_depth = self.header().max_depth().unwrap_or(u32::MAX);
+            // Without chains to judge, only a NaN could be worth the summary's time.
+            let is_finite = |rows: &&[f64]| rows.iter().all(|value| value.is_finite());
+            let is_due = match self.header().origin() {
+                Origin::Chains => true,
+                Origin::FixedParameters => !self.rows().iter().all(is_finite),
+                Origin::Approximation | Origin::Unweighted | Origin::Optimum => false,
+            };
+            if is_due {
                 warnings.extend(self.overview().warnings(max_depth));
             }
             warnings

@@ -38,7 +38,7 @@ pub fn summary(model: Option<&str>, method: &str, overview: &Overview, rows: Row
     let fields = |Row { name, summary }: &Row| match method {
         "optimize" if overview.chains.len() == 1 => row(name, [("estimate", summary.mean)]),
         _ => {
-            let count = titles.len() - if overview.is_markov { 0 } else { 4 };
+            let count = titles.len() - if overview.is_markov() { 0 } else { 4 };
             row(name, titles.iter().map(String::as_str).zip(summary.values()).take(count))
         }
     };

@@ -301,5 +301,5 @@ pub(super) fn estimates(rows: impl Iterator<Item = (String, f64)>) -> String {
 fn overview(names: &[String], values: &[f64], threads: usize) -> Overview {
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let overview = Overview::new(&names, &(0..names.len()).collect::<Vec<_>>(), &[values], threads);
-    Overview { is_markov: false, ..overview }
+    Overview { origin: analysis::Origin::Approximation, ..overview }
 }

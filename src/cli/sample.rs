@@ -13,7 +13,7 @@ use super::load::Loaded;
 use super::output::Output;
 use super::progress::{Bar, Bars};
 use super::{Result, console, json, report};
-use crate::analysis::{Overview, Rows, counted, too_few};
+use crate::analysis::{Origin, Overview, Rows, counted, too_few};
 use crate::io::Folder;
 use crate::io::draws::Fit;
 use crate::io::{self, checkpoint::Files};
@@ -117,9 +117,11 @@ impl Arguments {
             Fit::open(&files)?.summarise(&[], &[0.05, 0.5, 0.95], settings.threads)?.overview
         } else {
             let draws: Vec<&[f64]> = values.iter().map(Vec::as_slice).collect();
-            Overview::new(&names, &places, &draws, settings.threads)
+            let origin = settings.hmc().map_or(Origin::FixedParameters, |_| Origin::Chains);
+            Overview { origin, ..Overview::new(&names, &places, &draws, settings.threads) }
         };
-        let mut warnings = Vec::from_iter(too_few(overview.draws_per_chain()));
+        let short = too_few(overview.draws_per_chain());
+        let mut warnings = Vec::from_iter(short.filter(|_| overview.origin == Origin::Chains));
         warnings.extend(overview.warnings(self.max_depth));
         let variables = &self.common.variables;
         let shown = if self.common.json {

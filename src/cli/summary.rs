@@ -124,13 +124,13 @@ impl Diagnose {
             return console::result(&lines.collect::<String>());
         }
         let mut text = title(&fit) + "\n\n";
-        if fit.overview.is_markov {
+        if fit.overview.is_markov() {
             text += &(analysis::align(&chain_table(&fit, false)) + "\n" + &extremes(&fit.overview));
         }
         for warning in &fit.warnings {
             let _ = writeln!(text, "warning: {warning}");
         }
-        if !fit.overview.is_markov {
+        if !fit.overview.is_markov() {
             text += "These are not Markov chains, so their convergence cannot be checked.\n";
         } else if fit.warnings.is_empty() {
             text += "No problems were found.\n";
@@ -157,7 +157,7 @@ fn title(Summarised { overview, chains, has_no_optimum, .. }: &Summarised) -> St
         }
         ("optimize", 1) => "The optimum".into(),
         ("optimize", count) => format!("{count} optima"),
-        (method, files) if !overview.is_markov => format!("{} draws by {method}", files * draws),
+        (method, files) if !overview.is_markov() => format!("{} draws by {method}", files * draws),
         (_, 1) => format!("1 chain of {draws} draws"),
         (_, count) => format!("{count} chains of {draws} draws"),
     };
@@ -213,7 +213,7 @@ fn diagnosis(fit: &Summarised) -> Value {
     let (header, overview) = (&fit.chains[0].header, &fit.overview);
     let mut object = json::extent(header.setting("model"), header.method(), overview);
     let (mut chains, mut worst) = (Vec::new(), json!({}));
-    if overview.is_markov {
+    if overview.is_markov() {
         for (file, measures) in measures(fit) {
             let mut chain = json!({ "file": file });
             for (title, value, decimals) in measures {

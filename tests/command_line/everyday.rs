@@ -93,3 +93,11 @@ fn poor_fits_are_flagged() {
     let (_, stderr) = wide.succeed("sample m.stan --seed 1 --warmup 0 --max-depth 2");
     assert_mentions(&stderr, &["tree depth of 2", "R-hat", "effective sample size"]);
 }
+
+#[test]
+fn independent_draws_get_no_warning_about_mixing() {
+    let folder = Folder::with_program("generated quantities { real x = normal_rng(0, 1); }");
+    for command in ["sample m.stan --chains 1 --draws 20 --seed 1", "summary m-fit"] {
+        assert_eq!(folder.succeed(command).1, "");
+    }
+}

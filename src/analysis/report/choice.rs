@@ -79,7 +79,7 @@ impl Choice<'_> {
         }
         let most = if ordinary.len() <= room.0 + 2 * WORST { ordinary.len() } else { room.0 };
         let mut picked = first(&ordinary, most);
-        if overview.is_markov {
+        if overview.is_markov() {
             let is_poor = |&index: &usize| overview.mixes_poorly(&rows[index].summary);
             let mut suspects: Vec<usize> =
                 pointwise.into_iter().filter(is_poor).chain(ordinary).collect();
@@ -116,7 +116,7 @@ impl Choice<'_> {
             ));
         }
         let pointwise = overview.posterior().filter(|row| self.is_pointwise(row)).count();
-        let worst = if overview.is_markov { ", and those that mix worst" } else { "" };
+        let worst = if overview.is_markov() { ", and those that mix worst" } else { "" };
         let apart = match &self.pointwise[..] {
             [] => String::new(),
             [one] => format!(" `{one}` has its own section."),

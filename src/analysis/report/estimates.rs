@@ -33,7 +33,7 @@ pub fn table(report: &Report) -> Html {
         ("ess_tail", summary) => summary.ess_tail < overview.least_ess(),
         _ => false,
     });
-    if overview.is_markov {
+    if overview.is_markov() {
         html.prose("p class=note", &format!(
             "`mcse` is how far another run's mean would be from this one. `ess_bulk` and `ess_tail` \
              are the independent draws that would locate the centre and the tails as well, and \

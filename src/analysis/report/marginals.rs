@@ -39,7 +39,7 @@ pub fn section(report: &Report) -> Option<Html> {
     // The log density says least, and so goes last.
     let mut columns: Vec<&Column> = report.columns.iter().collect();
     columns.sort_by_key(|column| column.name == "lp__");
-    if overview.is_markov {
+    if overview.is_markov() {
         with_chains(&mut html, report, &columns);
     } else {
         html.markup("<div class=plots>");

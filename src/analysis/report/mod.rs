@@ -173,7 +173,7 @@ impl<'a> Report<'a> {
             |section: fn(&Self) -> Option<Html>| has_draws.then(|| section(self)).flatten();
         let is_posterior =
             has_draws && (self.origin != Origin::FixedParameters || self.loo.is_some());
-        let marginals = if self.overview.is_markov { "Chains" } else { "Densities" };
+        let marginals = if self.overview.is_markov() { "Chains" } else { "Densities" };
         let sections = [
             ("diagnostics", "Diagnostics", Some(diagnostics::section(self, warnings))),
             ("summary", "Summary", Some(estimates::table(self))),

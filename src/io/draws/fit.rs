@@ -172,14 +172,14 @@ impl Fit {
         probabilities: &[f64],
         threads: usize,
     ) -> Result<Summarised, String> {
-        let (mut overview, is_markov) = (Overview::default(), self.header().is_markov());
+        let (mut overview, origin) = (Overview::default(), self.header().origin());
         let Scanned { chains, warnings, has_no_optimum } =
             self.scan_in(passes, threads, |part, _| {
                 overview.extend(part.overview(probabilities, threads));
                 Ok(())
             })?;
         Ok(Summarised {
-            overview: Overview { is_markov, ..overview },
+            overview: Overview { origin, ..overview },
             chains,
             warnings,
             has_no_optimum,
@@ -311,7 +311,7 @@ fn shortfalls(chains: &[Draws]) -> Result<Vec<String>, String> {
              Leave out the short files to use all {most} of the longest."
         ));
     }
-    warnings.extend(too_few(least).filter(|_| chains[0].header.is_markov()));
+    warnings.extend(too_few(least).filter(|_| chains[0].header.origin() == Origin::Chains));
     Ok(warnings)
 }
 
