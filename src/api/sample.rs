@@ -227,9 +227,7 @@ impl Sink for MemorySink<'_> {
     }
 
     fn finish(&mut self, state: &State, _: Option<&str>) -> Sent {
-        let extra = |metric| io::metric::extra_comments(metric, self.kind, Precision::Full);
-        let lines = state.metric.iter().flat_map(extra).chain([state.elapsed_time()]);
-        self.chain.closing = lines.collect::<Vec<_>>().join("\n");
+        self.chain.closing = io::metric::closing_comments(state, self.kind, Precision::Full);
         Ok(())
     }
 }

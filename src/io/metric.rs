@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::number::{Precision, format_real};
 use crate::infer::{HmcSettings, InverseMetric, MetricKind};
+use crate::model::fit::State;
 use crate::value::{Bindings, Datum};
 
 const DENSE: &str = "dense_inv_metric";
@@ -73,17 +74,15 @@ pub fn comments(
     format!("Adaptation terminated\nStep size = {}\n{elements}", format_real(step_size, precision))
 }
 
-/// The comments that hold what [`comments`] leaves out. They go after the draws, as some readers
-/// take the line after the diagonal for a draw.
-pub fn extra_comments(
-    metric: &InverseMetric,
-    kind: MetricKind,
-    precision: Precision,
-) -> Vec<String> {
+/// The comments that end a chain's file: its times, and then what [`comments`] leaves out. Any
+/// earlier, some readers would take that for a draw, and cmdstanpy 1.3 for rows of the metric.
+pub fn closing_comments(state: &State, kind: MetricKind, precision: Precision) -> String {
     let lines = |(name, values, row): Part| {
         std::iter::once(format!("{name}:")).chain(rows(values, row, precision))
     };
-    extra_parts(metric, kind).into_iter().flat_map(lines).collect()
+    let parts = state.metric.iter().flat_map(|metric| extra_parts(metric, kind));
+    let lines = std::iter::once(state.elapsed_time()).chain(parts.flat_map(lines));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The text of a metric file. Its numbers are exact.

@@ -43,17 +43,13 @@ def test_sampling(programs, data, threads):
     model = CmdStanModel(stan_file=programs / "line.stan", multithreading=threads)
     assert model.exe_info()["STAN_THREADS"] == str(threads).lower()
     folder = programs / "my fit"
-    fit = model.sample(
-        data, save_warmup=True, save_profile=True, output_dir=folder, **QUICK
-    )
+    fit = model.sample(data, save_warmup=True, save_profile=True, output_dir=folder, **QUICK)
     assert len(fit.stdout_files) == (1 if threads else 4)
     assert_fits_the_line(fit.beta)
     assert (fit.large == 1234567890).all()
     assert fit.draws(inc_warmup=True).shape[:2] == (400, 4)
     assert len(set(fit.step_size)) == 4 and fit.inv_metric.shape[:2] == (4, 3)
-    assert fit.summary().loc["beta[2]", "Mean"] == approx(
-        fit.beta[:, 1].mean(), rel=1e-5
-    )
+    assert fit.summary().loc["beta[2]", "Mean"] == approx(fit.beta[:, 1].mean(), rel=1e-5)
     assert "divergen" in fit.diagnose()
     assert any("likelihood" in file.read_text() for file in folder.glob("*profile*"))
     assert (cmdstanpy.from_output_files(folder).draws() == fit.draws()).all()
@@ -80,9 +76,7 @@ def test_a_tuned_sampler_can_be_used_again(model, data, metric):
     }
     second = model.sample(data, chains=2, metric=first.metric_type, **tuned, **settings)
     assert_fits_the_line(second.beta)
-    assert second.method_variables()["stepsize__"][0] == approx(
-        first.step_size, rel=1e-6
-    )
+    assert second.method_variables()["stepsize__"][0] == approx(first.step_size, rel=1e-6)
 
 
 @pytest.mark.parametrize("algorithm", ["lbfgs", "bfgs", "newton"])
@@ -95,9 +89,7 @@ def test_optimising(model, data, algorithm):
 def test_approximations(model, data):
     assert_fits_the_line(model.laplace_sample(data, seed=1, draws=200).beta)
     for algorithm in ["meanfield", "fullrank"]:
-        fit = model.variational(
-            data, seed=1, algorithm=algorithm, require_converged=False
-        )
+        fit = model.variational(data, seed=1, algorithm=algorithm, require_converged=False)
         assert_fits_the_line(fit.stan_variable("beta"))
     paths = model.pathfinder(data, seed=1, draws=200, num_single_draws=200)
     assert_fits_the_line(paths.beta)
@@ -114,9 +106,7 @@ def test_density_and_gradient(model, data):
 
 @pytest.mark.parametrize("fixed", [False, True])
 def test_outputs_of_every_shape(programs, fixed):
-    fit = CmdStanModel(stan_file=programs / "shapes.stan").sample(
-        fixed_param=fixed, **QUICK
-    )
+    fit = CmdStanModel(stan_file=programs / "shapes.stan").sample(fixed_param=fixed, **QUICK)
     assert fit.m[0].tolist() == [[11, 12, 13], [21, 22, 23]]
     assert fit.z[0] == 1 + 2j and fit.infinite[0] == -np.inf
     assert fit.t[0][1].tolist() == [8, 9]
@@ -157,9 +147,7 @@ def test_an_executable_from_elsewhere_is_rebuilt_on_request(model):
 
 def test_a_metric_that_is_more_than_diagonal_is_read_as_its_diagonal(model):
     x = np.linspace(19, 21, 200)
-    fit = model.sample(
-        {"n": 200, "x": x, "y": 1 + 2 * x + np.sin(99 * x)}, seed=1, chains=2
-    )
+    fit = model.sample({"n": 200, "x": x, "y": 1 + 2 * x + np.sin(99 * x)}, seed=1, chains=2)
     assert fit.method_variables()["n_leapfrog__"].mean() < 10
     assert fit.inv_metric[:, :2].mean(axis=0) == approx(fit.beta.var(axis=0), rel=0.6)
     assert arviz.from_cmdstan(fit.csv_files).posterior["sigma"].shape == (2, 1000)

@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize(
-    "script, make", [("cmdstanr.R", "GNU"), ("brms.R", "stand-in")]
-)
+@pytest.mark.parametrize("script, make", [("cmdstanr.R", "GNU"), ("brms.R", "stand-in")])
 def test_script(cmdstan, programs, monkeypatch, request, script, make):
     if make == "stand-in":
         monkeypatch.setenv("PATH", str(cmdstan / "bin"), prepend=os.pathsep)

@@ -67,7 +67,7 @@ fn a_metric_that_clients_do_not_know_is_held_whole() {
     for (file, form, part) in [
         ("whole.json", "", "# low_rank_values:\n# 1.99, 0.01\n"),
         ("whole.json", "metric=diag_e", "# low_rank_scales:\n# 1, 10\n"),
-        ("dense.json", "", "# dense_inv_metric:\n# 1, 9.9\n# 9.9, 100\n# \n#  Elapsed"),
+        ("dense.json", "", "(Total)\n# \n# dense_inv_metric:\n# 1, 9.9\n# 9.9, 100\n"),
     ] {
         folder.succeed(&format!(
             "{RUN} adapt engaged=0 algorithm=hmc stepsize=0.75 {form} metric_file={file}"

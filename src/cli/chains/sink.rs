@@ -119,13 +119,10 @@ impl<O: Observer> Sink for FileSink<'_, O> {
 
     fn finish(&mut self, state: &State, fault: Option<&str>) -> Result<(), Fatal> {
         self.run.begin().map_err(Fatal)?;
-        if let Some(metric) = &state.metric {
-            let lines = io::metric::extra_comments(metric, self.metric_kind(), self.run.precision);
-            lines.iter().for_each(|line| self.writers[0].comment(line));
-        }
+        let closing = io::metric::closing_comments(state, self.metric_kind(), self.run.precision);
         // A run may have more chains than it may have open files.
-        for mut writer in self.writers.drain(..) {
-            writer.comment(&state.elapsed_time());
+        for (mut writer, comments) in self.writers.drain(..).zip([closing, state.elapsed_time()]) {
+            writer.comment(&comments);
             writer.finish().map_err(Fatal)?;
         }
         self.observer.finish(state, fault);
