@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
+from itertools import chain
 from numbers import Complex, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -117,7 +118,7 @@ def as_array(value: Any) -> NDArray[Any]:
         return matrix(value)
     if isinstance(value, np.ma.MaskedArray):
         raise Unusable(f"is a masked array{MISSING}; pass `.compressed()` or `.filled(...)`")
-    if isinstance(value, (list, tuple)) and not all(map(is_number, set(map(type, value)))):
+    if isinstance(value, (list, tuple)) and not is_plain(value):
         value = [item_array(item, position) for position, item in enumerate(value)]
     elif hasattr(value, "isna") and getattr(value, "ndim", 0) == 1:
         # One of pandas' Series, indexes or arrays.
@@ -142,6 +143,14 @@ def is_number(kind: type) -> bool:
     return issubclass(kind, (Complex, Decimal, np.bool_)) and not issubclass(kind, np.timedelta64)
 
 
+def is_plain(items: Sequence[Any]) -> bool:
+    """Whether nested lists hold only numbers."""
+    kinds = set(map(type, items))
+    if kinds and kinds <= {list, tuple}:
+        return is_plain(list(chain.from_iterable(items)))
+    return all(map(is_number, kinds))
+
+
 def item_array(item: Any, position: int) -> NDArray[Any]:
     """NumPy would take no notice of a mask or a category inside a list."""
     try:
@@ -161,7 +170,7 @@ def position(flat: int, shape: tuple[int, ...]) -> list[int]:
     return [int(index) + 1 for index in np.unravel_index(flat, shape)]
 
 
-def from_objects(array: NDArray[Any], place: Any) -> NDArray[Any]:
+def from_objects(array: NDArray[Any], place: Callable[[int], str]) -> NDArray[Any]:
     """`place` words the position of an element."""
     if array.ndim == 1 and all(isinstance(item, (list, tuple, np.ndarray)) for item in array):
         return as_array(list(array))

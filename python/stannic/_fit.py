@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -82,7 +82,7 @@ class Fit:
     def _pooled(self, array: NDArray[Any]) -> Any:
         return array.reshape(array.shape[0] * array.shape[1], *array.shape[2:])
 
-    def _read(self, name: str, warmup: bool, arrange: Any) -> Any:
+    def _read(self, name: str, warmup: bool, arrange: Callable[[NDArray[Any]], Any]) -> Any:
         if not isinstance(name, str):
             raise TypeError(f"a fit is indexed by a variable's name, not by {name!r}")
         within = [own for own in self._native.variables() if own.startswith(f"{name}.")]

@@ -40,25 +40,23 @@ pub struct Sample {
 
 impl Default for Sample {
     fn default() -> Self {
-        Self::DEFAULT
+        Self {
+            chains: 4,
+            warmup: 1000,
+            draws: 1000,
+            thin: 1,
+            save_warmup: false,
+            adapt_delta: 0.8,
+            max_depth: 10,
+            metric: MetricKind::Automatic,
+            metric_file: None,
+            step_size: None,
+            fixed_param: false,
+        }
     }
 }
 
 impl Sample {
-    pub(crate) const DEFAULT: Self = Self {
-        chains: 4,
-        warmup: 1000,
-        draws: 1000,
-        thin: 1,
-        save_warmup: false,
-        adapt_delta: 0.8,
-        max_depth: 10,
-        metric: MetricKind::Automatic,
-        metric_file: None,
-        step_size: None,
-        fixed_param: false,
-    };
-
     /// An error if an option is out of range.
     pub fn check(&self) -> Result<()> {
         let chains = format!("chains must be from 1 to {MOST_CHAINS}");

@@ -17,6 +17,7 @@ use super::load::Loaded;
 use super::output::Output;
 use super::{Result, console, json};
 use crate::analysis::{self, Overview, Rows, align, bracketed};
+use crate::api;
 use crate::io::Folder;
 use crate::io::draws::{self, Fit};
 use crate::model::methods::generate;
@@ -63,7 +64,7 @@ pub struct Optimize {
     #[arg(long)]
     jacobian: bool,
     /// The most iterations
-    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Optimize::default().iterations, value_parser = count())]
     iterations: u32,
     /// Write the start and every iteration, and not only the last
     #[arg(long)]
@@ -93,10 +94,10 @@ pub struct Laplace {
     #[arg(long)]
     no_jacobian: bool,
     /// The most iterations in the search for the mode
-    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Laplace::default().iterations, value_parser = count())]
     iterations: u32,
     /// The number of draws
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Laplace::default().draws, value_parser = count())]
     draws: u32,
 }
 
@@ -122,19 +123,19 @@ pub struct Variational {
     #[arg(long, value_name = "NAME", default_value = "meanfield", value_parser = ["meanfield", "fullrank"])]
     algorithm: String,
     /// The most iterations
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Variational::default().iterations, value_parser = count())]
     iterations: u32,
     /// The number of draws
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Variational::default().draws, value_parser = count())]
     draws: u32,
     /// The step size [default: chosen by trial runs]
     #[arg(long, value_name = "SIZE", value_parser = positive)]
     eta: Option<f64>,
     /// Stop when the relative changes in the ELBO are below this
-    #[arg(long, value_name = "SHARE", default_value_t = 0.01, value_parser = positive)]
+    #[arg(long, value_name = "SHARE", default_value_t = api::Variational::default().tolerance, value_parser = positive)]
     tolerance: f64,
     /// The draws for each gradient
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Variational::default().gradient_draws, value_parser = count())]
     gradient_draws: u32,
 }
 
@@ -158,13 +159,13 @@ pub struct Pathfinder {
     #[command(flatten)]
     common: Options,
     /// The number of paths; the draws of a single one are not resampled
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
+    #[arg(long, value_name = "N", default_value_t = api::Pathfinder::default().paths, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
     paths: u32,
     /// The draws of each path, and the number resampled from them all
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Pathfinder::default().draws, value_parser = count())]
     draws: u32,
     /// The most iterations of a path
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = count())]
+    #[arg(long, value_name = "N", default_value_t = api::Pathfinder::default().iterations, value_parser = count())]
     iterations: u32,
     /// Write every path's draws, without importance resampling
     #[arg(long)]

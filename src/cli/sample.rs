@@ -14,6 +14,7 @@ use super::output::Output;
 use super::progress::{Bar, Bars};
 use super::{Result, console, json, report};
 use crate::analysis::{Origin, Overview, Rows, counted, too_few};
+use crate::api;
 use crate::io::Folder;
 use crate::io::draws::Fit;
 use crate::io::{self, checkpoint::Files};
@@ -28,25 +29,25 @@ pub struct Arguments {
     #[command(flatten)]
     common: fitting::Options,
     /// The number of chains
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
+    #[arg(long, value_name = "N", default_value_t = api::Sample::default().chains, value_parser = value_parser!(u32).range(1..=MOST_CHAINS))]
     chains: u32,
     /// Warmup iterations per chain; with 0, nothing is tuned
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(..=MOST))]
+    #[arg(long, value_name = "N", default_value_t = api::Sample::default().warmup, value_parser = value_parser!(u32).range(..=MOST))]
     warmup: u32,
     /// Iterations per chain after warmup
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=MOST))]
+    #[arg(long, value_name = "N", default_value_t = api::Sample::default().draws, value_parser = value_parser!(u32).range(1..=MOST))]
     draws: u32,
     /// Keep one iteration in this many
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=MOST))]
+    #[arg(long, value_name = "N", default_value_t = api::Sample::default().thin, value_parser = value_parser!(u32).range(1..=MOST))]
     thin: u32,
     /// Write the warmup draws too
     #[arg(long)]
     save_warmup: bool,
     /// The target acceptance rate; raise it against divergences
-    #[arg(long, value_name = "RATE", default_value_t = 0.8, value_parser = rate)]
+    #[arg(long, value_name = "RATE", default_value_t = api::Sample::default().adapt_delta, value_parser = rate)]
     adapt_delta: f64,
     /// The most doublings of a trajectory
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=MOST))]
+    #[arg(long, value_name = "N", default_value_t = api::Sample::default().max_depth, value_parser = value_parser!(u32).range(1..=MOST))]
     max_depth: u32,
     /// Use Stan's own warmup, for this form of metric [default: choose the form automatically]
     #[arg(long, value_name = "FORM", value_parser = ["unit_e", "diag_e", "dense_e"])]
