@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use stannic::{Draws, Element, Report, Row, Summary};
+use stannic::{Element, Report, Row, Summary};
 
 use crate::loo::Loo;
 use crate::model::Model;
@@ -117,17 +117,23 @@ impl Fit {
     fn draws<'py>(
         &self,
         py: Python<'py>,
-        name: String,
+        name: &str,
         warmup: bool,
     ) -> PyResult<(Array<'py>, Vec<usize>, &'static str)> {
-        let Draws { shape, element, values } = self
-            .with(py, move |fit| if warmup { fit.warmup_draws(&name) } else { fit.draws(&name) })?;
-        let element = match element {
+        let variable = finish(py, self.0.variable(name))?;
+        let (shape, length) = finish(py, self.0.room_for(&variable, warmup))?;
+        // NumPy asks the system for large pages, which are much quicker to fill.
+        let array =
+            py.import("numpy")?.call_method1("empty", (length,))?.cast_into::<PyArray1<f64>>()?;
+        let mut writable = array.readwrite();
+        let values = writable.as_slice_mut()?;
+        py.detach(|| self.0.copy(&variable, warmup, values));
+        let element = match variable.element {
             Element::Int => "int",
             Element::Real => "real",
             Element::Complex => "complex",
         };
-        Ok((PyArray1::from_vec(py, values), shape, element))
+        Ok((array, shape, element))
     }
 
     fn summary<'py>(

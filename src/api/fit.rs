@@ -7,12 +7,11 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::error::require;
-use super::{Element, ErrorKind, Result, Variable, variables};
-use crate::analysis::{Origin, Overview, Posterior, Row, bracketed, select, too_few};
-use crate::infer::require_room;
+use super::{ErrorKind, Result, Variable, variables};
+use crate::analysis::{Origin, Overview, Posterior, Row, select, too_few};
 use crate::io::Earlier;
 use crate::io::draws::{self, Header};
-use crate::model::{self, cores, in_parallel};
+use crate::model::{self, cores};
 
 /// The quantiles that are found with the warnings.
 const USUAL_QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
@@ -53,17 +52,6 @@ pub(super) struct Chain {
     /// The comments of a Stan CSV file, before the draws and after them.
     pub tuning: String,
     pub closing: String,
-}
-
-/// The draws of one variable.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Draws {
-    /// The number of chains, of draws in each, and then the variable's own sizes.
-    pub shape: Vec<usize>,
-    /// What the elements are.
-    pub element: Element,
-    /// The last index runs fastest. A complex number takes two places.
-    pub values: Vec<f64>,
 }
 
 impl Fit {
@@ -115,61 +103,16 @@ impl Fit {
         &self.contents.names
     }
 
+    /// The warmup draws that were saved of each chain.
+    pub fn warmup_per_chain(&self) -> usize {
+        let leading = self.chains.iter().map(|chain| chain.leading).min();
+        leading.filter(|_| self.header().is_markov()).unwrap_or(0)
+    }
+
     /// The variables, in the order of the program, after the method's own.
     pub fn variables(&self) -> &[Variable] {
         let Contents { names, integer, declared, .. } = &self.contents;
         self.variables.get_or_init(|| variables::of_columns(names, integer, declared))
-    }
-
-    /// The draws of a variable, or of one element such as `beta[2]`.
-    pub fn draws(&self, name: &str) -> Result<Draws> {
-        let count = self.draws_per_chain();
-        self.gather(name, count, |chain| chain.leading)
-    }
-
-    /// The same for warmup, of which there are no draws unless they were saved.
-    pub fn warmup_draws(&self, name: &str) -> Result<Draws> {
-        let leading = self.chains.iter().map(|chain| chain.leading).min();
-        self.gather(name, leading.filter(|_| self.header().is_markov()).unwrap_or(0), |_| 0)
-    }
-
-    fn variable(&self, name: &str) -> Result<Variable> {
-        if let Some(variable) = self.variables().iter().find(|variable| variable.name == name) {
-            return Ok(variable.clone());
-        }
-        let Contents { names, integer, .. } = &self.contents;
-        let columns = select(names, &[name.into()]).map_err(ErrorKind::Argument.of())?;
-        let spelling = name.replace(' ', "");
-        let is_one = [&names[columns[0]], &bracketed(&names[columns[0]])].contains(&&spelling);
-        require(is_one, &format!("`{name}` is neither a whole variable nor one number of it"))?;
-        let element = if integer[columns[0]] { Element::Int } else { Element::Real };
-        Ok(Variable { name: spelling, dims: Vec::new(), element, columns: vec![columns[0]] })
-    }
-
-    /// Takes `count` rows of each chain, from its `first`.
-    fn gather(
-        &self,
-        name: &str,
-        count: usize,
-        first: impl Fn(&Chain) -> usize + Sync,
-    ) -> Result<Draws> {
-        /// Fewer values than this are not worth a thread.
-        const SHARE: usize = 1 << 20;
-        let Variable { dims, element, columns, .. } = self.variable(name)?;
-        let places: Vec<usize> =
-            columns.iter().map(|&column| self.contents.places[column]).collect();
-        let (width, each) = (self.width(), count * places.len());
-        require_room(each * self.chains() * size_of::<f64>(), || format!("a copy of `{name}`"))?;
-        let mut values = vec![0.0; each * self.chains()];
-        let threads = if each < SHARE { 1 } else { self.threads() };
-        let parts = values.chunks_mut(each.max(1)).zip(&self.chains).collect();
-        in_parallel(parts, threads, |(part, chain): (&mut [f64], &Chain)| {
-            let rows = chain.values.chunks_exact(width).skip(first(chain));
-            for (to, row) in part.chunks_exact_mut(places.len()).zip(rows) {
-                to.iter_mut().zip(&places).for_each(|(to, &place)| *to = row[place]);
-            }
-        });
-        Ok(Draws { shape: [&[self.chains(), count], &dims[..]].concat(), element, values })
     }
 
     /// The rows of each chain that stand for the posterior. An optimiser has only its last.

@@ -4,6 +4,7 @@
 
 mod assess;
 mod data;
+mod draws;
 mod error;
 mod files;
 mod fit;
@@ -12,20 +13,19 @@ mod model;
 mod program;
 mod record;
 mod run;
-mod sample;
 mod stack;
 mod stored;
 mod variables;
 
 pub use assess::{Report, compare};
 pub use data::Data;
+pub use draws::Draws;
 pub use error::{Error, ErrorKind, Result};
-pub use fit::{Draws, Fit};
-pub use methods::{Laplace, Optimize, Optimizer, Pathfinder, Variational};
+pub use fit::Fit;
+pub use methods::{Laplace, Optimize, Optimizer, Pathfinder, Sample, Variational};
 pub use model::{Density, Model};
 pub use program::Program;
 pub use run::{Cancel, Init, Progress, Run, seed_for};
-pub use sample::Sample;
 pub use variables::{Element, Variable};
 
 #[doc(inline)]

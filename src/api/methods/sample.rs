@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::error::require;
-use super::fit::Chain;
-use super::record::Record;
-use super::run::Job;
-use super::{Error, ErrorKind, Fit, Model, Result, Run};
+use super::require_counts;
+use crate::api::error::require;
+use crate::api::fit::Chain;
+use crate::api::record::Record;
+use crate::api::run::Job;
+use crate::api::{Error, ErrorKind, Fit, Model, Result, Run};
 use crate::infer::{Adaptation, Engine, Fatal, HmcSettings, InverseMetric, MetricKind};
 use crate::io::{self, Precision};
 use crate::model::fit::{self, Failure, MOST_CHAINS, Next, Phase, Sampler, Settings, Sink, State};
@@ -61,9 +62,11 @@ impl Sample {
     pub fn check(&self) -> Result<()> {
         let chains = format!("chains must be from 1 to {MOST_CHAINS}");
         require((1..=MOST_CHAINS).contains(&self.chains.into()), &chains)?;
-        require(self.draws > 0, "draws must be 1 or more")?;
-        require(self.thin > 0, "thin must be 1 or more")?;
-        require(self.max_depth > 0, "max_depth must be 1 or more")?;
+        require_counts(&[
+            ("draws", self.draws),
+            ("thin", self.thin),
+            ("max_depth", self.max_depth),
+        ])?;
         let is_rate = self.adapt_delta > 0.0 && self.adapt_delta < 1.0;
         require(is_rate, "adapt_delta must be above 0 and below 1")?;
         let is_size = self.step_size.is_none_or(|size| size > 0.0 && size.is_finite());
