@@ -70,6 +70,9 @@ pub(super) fn declared(model: &Model, only_generated: bool) -> Vec<Variable> {
 /// A column's indexes from zero. The last of a complex number's is its part.
 type Indexes = SmallVec<[usize; 4]>;
 
+/// A column, and its place in its variable.
+type Member = (usize, Indexes);
+
 /// The variable, the indexes, and whether it is complex, in a name such as `pair.2:1.3.imag`.
 fn parse(column: &str) -> Option<(String, Indexes, bool)> {
     let (mut name, mut indexes, mut part) = (String::new(), Indexes::new(), None);
@@ -94,7 +97,7 @@ pub(super) fn of_columns(
     integer: &[bool],
     declared: &[Variable],
 ) -> Vec<Variable> {
-    let mut groups: Vec<(String, bool, Vec<(usize, Indexes)>)> = Vec::new();
+    let mut groups: Vec<(String, bool, Vec<Member>)> = Vec::new();
     let mut places = FxHashMap::default();
     for (column, name) in names.iter().enumerate() {
         let (name, indexes, is_complex) =
@@ -129,7 +132,7 @@ pub(super) fn of_columns(
 }
 
 /// The sizes of the block that the members fill, and its columns in order.
-fn block(members: &[(usize, Indexes)]) -> Option<(Vec<usize>, Vec<usize>)> {
+fn block(members: &[Member]) -> Option<(Vec<usize>, Vec<usize>)> {
     let mut dims = vec![0; members[0].1.len()];
     for (_, indexes) in members {
         (indexes.len() == dims.len()).then_some(())?;
