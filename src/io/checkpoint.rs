@@ -181,8 +181,5 @@ pub fn write(path: &Path, body: &[u8], durable: bool) -> Result<Claim, String> {
 }
 
 pub fn is_checkpoint(path: &Path) -> bool {
-    let mut start = [0; OPENING.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == OPENING.as_bytes()
+    super::starts_with(path, OPENING)
 }

@@ -47,6 +47,13 @@ fn open(path: &std::path::Path) -> Result<std::fs::File, String> {
     std::fs::File::open(path).map_err(|error| failure(&reason(&error)))
 }
 
+/// Whether `path` is a plain file whose first bytes are `opening`.
+fn starts_with(path: &std::path::Path, opening: &str) -> bool {
+    let mut start = vec![0; opening.len()];
+    let read = |mut file| std::io::Read::read_exact(&mut file, &mut start).is_ok();
+    path.is_file() && open(path).is_ok_and(read) && start == opening.as_bytes()
+}
+
 /// Text from a file, made fit for a one-line message.
 fn excerpt(text: &str) -> String {
     let shown: String = text.chars().take(60).flat_map(char::escape_debug).collect();

@@ -1,7 +1,7 @@
 //! The file of a report, which replaces an earlier report and nothing else.
 
-use std::fs::{File, OpenOptions};
-use std::io::{Read, Write};
+use std::fs::OpenOptions;
+use std::io::Write;
 use std::path::Path;
 
 use super::{OutputFile, replace_file, write_failure};
@@ -12,10 +12,7 @@ pub const NAME: &str = "report.html";
 
 /// Whether stannic wrote the file as a report.
 pub fn is_report(path: &Path) -> bool {
-    let mut start = [0; REPORT_OPENING.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == REPORT_OPENING.as_bytes()
+    super::starts_with(path, REPORT_OPENING)
 }
 
 /// Checks that a report can be written at `path`, and that nothing else would be lost.

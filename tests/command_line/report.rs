@@ -122,7 +122,7 @@ fn replicates_meet_the_elements_that_they_are_of() {
     let columns = names("lp__ y_rep.1.1 y_rep.2.1 y_rep.1.2 y_rep.2.2 y_rep.1.3 y_rep.2.3");
     let centres = [0.0, 10.0, 40.0, 20.0, 50.0, 30.0, 60.0];
     let folder =
-        written(&columns, (1, 100), |chain, draw, at| centres[at] + noise(chain, draw, at));
+        written(&columns, (1, 200), |chain, draw, at| centres[at] + noise(chain, draw, at));
     folder.write("d.json", r#"{"y": [[10, 20, 30], [40, 50, 60]]}"#);
     assert_mentions(
         &page(&folder, "fit --data d.json"),

@@ -64,7 +64,7 @@ impl Axis {
         ((self.scale.forward(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
-    /// Round values and their labels, with no more than `most` gaps between them.
+    /// Round values and their labels, with about `most` gaps at most between them.
     pub fn ticks(&self, most: usize) -> Vec<(f64, String)> {
         let (Self { low, high, scale }, most) = (*self, most.max(2) as f64);
         if scale == Scale::Bare {
@@ -83,13 +83,17 @@ impl Axis {
         }
         let [low, high] = self.ends();
         let least = ((high - low) / most).max(if scale == Scale::Whole { 1.0 } else { 0.0 });
-        let (step, largest) = (round_step(least), low.abs().max(high.abs()));
+        let (mut step, largest) = (round_step(least), low.abs().max(high.abs()));
+        // One tick would give no sense of scale.
+        if multiples(low, high, step).count() < 2 && (scale != Scale::Whole || step > 1.0) {
+            step = round_step(0.35 * step);
+        }
         multiples(low, high, step).map(|value| (value, label(value, step, largest))).collect()
     }
 }
 
 /// The first of 1, 2 and 5 times a power of ten that is at least `least`.
-pub fn round_step(least: f64) -> f64 {
+fn round_step(least: f64) -> f64 {
     let power = 10_f64.powf(least.log10().floor());
     let steps = [1.0, 2.0, 5.0].map(|factor| factor * power);
     steps.into_iter().find(|&step| step >= least).unwrap_or(10.0 * power)

@@ -17,7 +17,7 @@ const MOST_OBSERVATIONS: usize = 100;
 const MOST_GROUPS: usize = 10;
 
 /// A statistic is remarked on if no more than this share of the replicates reach the data's.
-const RARE: f64 = 0.01;
+const RARE: f64 = 0.005;
 
 const LARGE: Frame = Frame { height: 240.0, ..Frame::PANEL };
 
@@ -131,7 +131,7 @@ fn check(html: &mut Html, pair: &Replicates) {
         html.prose(
             "p class='box warn'",
             &format!(
-                "In 99% of replicates or more, {}. If that matters to your question, try another \
+                "In over 99% of replicates, {}. If that matters to your question, try another \
              likelihood: one with skew, heavier tails, more dispersion or extra zeros.",
                 misses.join(", and ")
             ),
@@ -270,7 +270,7 @@ fn histogram(
         (of(data), draws.iter().map(|draw| of(draw)).collect());
     let sorted = Sorted::new(values.iter().copied());
     let span = sorted.span(Scale::Linear);
-    let bins = Bins::new(span, sorted.is_whole(), 30);
+    let bins = Bins::new(span, sorted.is_whole(), values.len().isqrt().clamp(5, 30));
     let counts = bins.counts(&values);
     let scale = if sorted.is_whole() { Scale::Whole } else { Scale::Linear };
     let x = Axis::around(bins.ends().into_iter().chain([observed]), scale);
@@ -288,6 +288,6 @@ fn histogram(
     let [lower, higher] = [below, above].map(|share| 100.0 * share);
     html.figure(&format!("{lower:.0}% of replicates are lower, {higher:.0}% higher"), plot);
     let side = if below > above { "lower" } else { "higher" };
-    let is_miss = below.max(above) >= 1.0 - RARE && values.len() >= 50;
+    let is_miss = below.max(above) >= 1.0 - RARE && values.len() as f64 >= 1.0 / RARE;
     is_miss.then(|| format!("the {name} is {side} than the data's"))
 }

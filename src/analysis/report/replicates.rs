@@ -16,7 +16,7 @@ const MOST_CHECKS: usize = 3;
 
 /// The draws that are kept: as many as fit in [`MOST_VALUES`], within these limits.
 const DRAWS: std::ops::RangeInclusive<usize> = 50..=1000;
-const MOST_VALUES: usize = 2_000_000;
+const MOST_VALUES: usize = 10_000_000;
 
 /// An observed variable, and draws of its replicate.
 pub struct Replicates {

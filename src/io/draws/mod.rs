@@ -11,6 +11,7 @@ mod row;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod unfinished;
 mod write;
 
 use std::fs::File;
