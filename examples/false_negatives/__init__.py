@@ -1,0 +1,1 @@
+"""Catchen and others' study of the interactions that surveys of species miss."""

@@ -1,0 +1,1 @@
+"""Trueman and others' analyses of environmental data with non-detects."""
