@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,7 +39,7 @@ class Study:
 
     def fit(self, name: str, data: Any, label: str | None = None, **options: Any) -> stannic.Fit:
         """Samples a program, briefly if the run is quick, and checks that it converged."""
-        length = {"warmup": 300, "draws": 300} if self.quick else {}
+        length: dict[str, Any] = {"warmup": 300, "draws": 300} if self.quick else {}
         fit = self.model(name, data).sample(seed=self.next_seed(), **(length | options))
         self.checks.converged(label or f"{name}.stan", fit)
         return fit
@@ -77,9 +78,12 @@ def run(
     size = ", at a reduced size" if study.quick else ""
     print(f"{folder.name}: running on {source}{size}, with seed {options.seed}.", flush=True)
     use_style()
+    if study.quick:
+        # Short chains fall below stannic's standard for final results. The checks still judge them.
+        warnings.filterwarnings("ignore", "R-hat|the effective sample size", stannic.StanWarning)
     try:
         main(study)
-    except DataError as error:
+    except (DataError, stannic.DataError, OSError) as error:
         sys.exit(f"error: {error}")
 
     checks = study.checks

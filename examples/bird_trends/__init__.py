@@ -1,0 +1,1 @@
+"""Route-level trends in a breeding bird survey, after Smith and others."""

@@ -1,0 +1,1 @@
+"""Encounter rates from checklists, after Best Practices for Using eBird Data."""

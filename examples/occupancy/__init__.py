@@ -1,0 +1,1 @@
+"""Occupancy and eDNA models, after Erickson's tutorial."""
