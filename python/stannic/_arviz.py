@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ._stannic import __version__
 
 if TYPE_CHECKING:
@@ -45,7 +47,9 @@ def convert(
             groups["sample_stats"][new] = fit.draws(name).astype(kind)
         elif name not in elsewhere:
             groups["posterior"][name] = fit.draws(name)
-    groups["observed_data"] = dict(observed_data or {})
+    groups["observed_data"] = {
+        name: np.atleast_1d(own) for name, own in (observed_data or {}).items()
+    }
     groups = {group: arrays for group, arrays in groups.items() if arrays}
     labels = {"coords": coords, "dims": {name: list(own) for name, own in (dims or {}).items()}}
     with warnings.catch_warnings():

@@ -58,7 +58,7 @@ def source(data: Any, place: str, program: Program, types: Mapping[str, Type]) -
         return values(data, f"the dict{place}", types)
     if not is_pandas(data, "DataFrame"):
         kinds = "a path, a dict, a pandas DataFrame or a list of these"
-        raise TypeError(f"data must be {kinds}, not {type(data).__name__}")
+        raise TypeError(f"data must be {kinds}, not {type(data)}")
     columns: list[tuple[str, Datum]] = []
     for number, name in enumerate(data.columns):
         if isinstance(name, str):

@@ -199,6 +199,9 @@ class Optimum(Fit):
     def __repr__(self) -> str:
         return f"<stannic.Optimum: log density {self.log_density:.8g}, seed {self.seed}>"
 
+    def __str__(self) -> str:
+        return str(self.summary()["mean"].rename("estimate"))
+
 
 def wrap(native: _stannic.Fit, model: _stannic.Model | None = None) -> Fit:
     is_optimum = native.method() == "optimize" and native.shape()[0] == 1
@@ -216,6 +219,8 @@ def read_fit(paths: Path | Iterable[Path], *, combine: bool = False) -> Fit:
 
 def compare(fits: Mapping[str, Fit], variable: str = "log_lik") -> pd.DataFrame:
     """Ranks fits to the same observations by PSIS-LOO, with the best first."""
+    if not isinstance(fits, Mapping):
+        raise TypeError('the fits must have names, as in {"a": fit_a, "b": fit_b}')
     table, warnings = _stannic.compare(
         [(str(name), fit._native.loo(variable)) for name, fit in fits.items()]
     )

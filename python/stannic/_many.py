@@ -67,6 +67,10 @@ def fit_many(
     """
     if isinstance(datasets, (str, os.PathLike, Mapping)) or is_pandas(datasets, "DataFrame"):
         raise TypeError("datasets must be a list of data sets, or another iterable of them")
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a stannic.Model, not {type(model)}")
+    if not (executor is None or hasattr(executor, "submit")):
+        raise TypeError(f"executor must be an Executor or a Dask client, not {type(executor)}")
     total = len(datasets) if isinstance(datasets, Sized) else 0
     if total and len(resume) > total:
         raise ValueError(f"resume has {len(resume)} results, but there are {total} data sets")

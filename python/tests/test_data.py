@@ -141,5 +141,5 @@ def test_sources_must_agree(model, data):
     ]:
         with pytest.raises(stannic.DataError, match=words):
             model.with_data(given)
-    with pytest.raises(TypeError, match="not ndarray"):
+    with pytest.raises(TypeError, match="numpy.ndarray"):
         model.with_data(np.zeros(3))

@@ -76,6 +76,8 @@ def test_a_mistake_in_the_call_is_raised(model, data):
         stannic.fit_many(model, [data], samples=10)
     with pytest.raises(ValueError, match="chains"):
         stannic.fit_many(model, [data], chains=0)
+    with pytest.raises(TypeError, match="executor"):
+        stannic.fit_many(model, [data], executor=4)
     with pytest.raises(TypeError, match="list of data sets"):
         stannic.fit_many(model, data)
 

@@ -107,7 +107,7 @@ def test_an_optimum_has_the_shapes_of_the_program(model, data):
     mode = model.optimize(seed=1)
     assert mode["beta"] == pytest.approx(np.polyfit(data["x"], data["y"], 1)[::-1], abs=0.01)
     assert mode["sigma"].shape == ()
-    assert np.isfinite(mode.log_density)
+    assert np.isfinite(mode.log_density) and "beta[2]" in str(mode)
 
 
 @pytest.mark.parametrize(
