@@ -10,6 +10,8 @@ use pyo3::types::{PyBytes, PyFloat, PyList, PyString, PyTuple};
 use stannic::value::{Scalar, Type};
 use stannic::{Data, Datum, Program};
 
+type Items<'py> = Vec<(String, Bound<'py, PyAny>)>;
+
 /// Where some data come from.
 pub enum Source {
     File(PathBuf),
@@ -27,8 +29,7 @@ impl<'py> FromPyObject<'_, 'py> for Source {
         if !source.is_instance_of::<PyTuple>() {
             return source.extract().map(Self::File);
         }
-        let (name, rows, items): (String, Option<usize>, Vec<(String, Bound<PyAny>)>) =
-            source.extract()?;
+        let (name, rows, items): (String, Option<usize>, Items) = source.extract()?;
         let items = items.into_iter().map(|(name, value)| Ok((name, datum(&value)?)));
         let items: Vec<_> = items.collect::<PyResult<_>>()?;
         Ok(Self::Values(match rows {

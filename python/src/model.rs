@@ -21,9 +21,12 @@ const WORTH_RELEASING: f64 = 20_000.0;
 #[pyclass(frozen, module = "stannic._stannic")]
 pub struct Model {
     pub model: stannic::Model,
-    /// For each choice of terms, the densities that no thread is using, and whether they are slow.
-    idle: [Mutex<Vec<(Box<Density>, bool)>>; 4],
+    /// For each choice of terms, the densities that no thread is using.
+    idle: [Mutex<Vec<Spare>>; 4],
 }
+
+/// A density, and whether it is [slow](WORTH_RELEASING).
+type Spare = (Box<Density>, bool);
 
 /// One chain's iterations, done and in all, on a cache line of their own.
 #[derive(Default)]
