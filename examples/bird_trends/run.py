@@ -25,10 +25,12 @@ PUBLISHED = {
 }
 PUBLISHED_ESS = 500  # the least that the authors report
 
+THIN = 8  # draws this far apart are taken as independent
+
 MODELS = {"independent residuals": 0, "spatial residuals": 1}
 KEPT = [
     *PARAMETERS,
-    *["abundance", "trend", "population", "change"],
+    *["abundance", "trend", "population", "change", "observer_z"],
     *["residual_abundance", "residual_trend", "residual_population"],
 ]
 
@@ -50,6 +52,7 @@ def main(study: Study) -> None:
         fit = fits[name] = study.fit(
             "route_trends", data, keep=KEPT, draws=800 if study.quick else 2000
         )
+        check_gradient(checks, survey, fit)
         if truth:
             check_truth(checks, survey, fit, truth, spatial)
         elif size == HUMMINGBIRD and not spatial:
@@ -67,6 +70,34 @@ def main(study: Study) -> None:
 
 def change(population: np.ndarray) -> np.ndarray:
     return 100 * (population[..., -1] / population[..., 0] - 1)
+
+
+def check_gradient(checks: Checks, survey: Survey, fit: stannic.Fit) -> None:
+    """Under any posterior, the gradient of its log density has a mean of zero.
+
+    Worked out here from the model's equations, that tests the program and the sampler far more
+    sharply than a true value in an interval does, and on real data too.
+    """
+    counts = {name: survey.counts[name].to_numpy() for name in survey.counts.columns}
+    route, elapsed = counts["route"] - 1, counts["year"] - survey.middle_year
+    draws = {name: np.vstack(fit[name][::THIN]) for name in KEPT}  # a row for each draw
+    mean = np.exp(
+        draws["abundance"][:, route]
+        + draws["trend"][:, route] * elapsed
+        + draws["observer_sd"] * draws["observer_z"][:, counts["observer"] - 1]
+        + draws["first_year_effect"] * counts["first_year"]
+    )
+    by_log_mean = (counts["count"] - mean) / (1 + mean / draws["phi"])
+    habitat = survey.routes.iloc[route]
+    # With each effect, what it multiplies in the log mean, and the sd of its normal prior.
+    for name, predictor, prior_sd in [
+        ("mean_abundance", np.ones(len(route)), 1),
+        ("mean_trend", elapsed, 0.1),
+        ("habitat_on_abundance", habitat["habitat"].to_numpy(), 1),
+        ("habitat_on_trend", habitat["habitat_change"].to_numpy() * elapsed, 0.1),
+    ]:
+        gradient = by_log_mean @ predictor - draws[name][:, 0] / prior_sd**2
+        checks.exact(f"mean gradient in {name}", gradient.mean(), 0, stats.sem(gradient))
 
 
 def check_truth(

@@ -54,6 +54,7 @@ def read_survey(path: Path) -> Survey:
         raise DataError(f"{path}: nyears and fixedyear must be single numbers")
     require_whole(path, years["nyears"], 2, 1000)
     n_years = int(years["nyears"][0])
+    require(path, years["fixedyear"], years["fixedyear"].between(1, n_years), "from 1 to nyears")
 
     place = ["x", "y"] if "x" in content or "y" in content else []
     routes = _table(path, content, ["route_habitat", "route_habitat_slope", *place])

@@ -160,7 +160,7 @@ def _plot_surveys(
     if truth is not None:
         axes.plot(truth[rows], rows, "x", color=COLOURS[1], label="true", zorder=3)
         figure.legend(loc="outside right upper")
-    axes.set_yticks(range(len(labels)), labels, parse_math=False)
+    axes.set_yticks(range(len(labels)), [label.replace("$", r"\$") for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     figure.supxlabel("probability at average depth and temperature (median and 90% interval)")
     return figure
