@@ -14,6 +14,17 @@ thread_local! {
     static ACTIVE: Cell<Real> = const { Cell::new(Real::ONE) };
 }
 
+/// What a trace uses guards for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Guards {
+    /// Nothing: it ends where it would need one.
+    Never,
+    /// Values that it cannot go on without. Branches are traced both ways.
+    Values,
+    /// Branches too, so that it follows only those taken.
+    Branches,
+}
+
 /// A trace's checks and guards so far.
 pub(super) struct Control {
     pub flags: [Vec<Real>; Flag::COUNT],
@@ -23,18 +34,17 @@ pub(super) struct Control {
     passed: [usize; Flag::COUNT],
     /// The values at the point of the first nodes, extended as pins need them.
     values: Vec<f64>,
-    /// See [`branches_by_guard`].
-    by_guard: bool,
+    guards: Guards,
 }
 
 impl Control {
-    pub fn new(point: &[f64], by_guard: bool) -> Control {
+    pub fn new(point: &[f64], guards: Guards) -> Control {
         Control {
             flags: Default::default(),
             listed: Default::default(),
             passed: [0; Flag::COUNT],
             values: point.to_vec(),
-            by_guard,
+            guards,
         }
     }
 
@@ -70,7 +80,7 @@ pub fn set_active(predicate: Real) {
 /// Whether this trace follows only the branches taken, so that conditions must be pinned.
 /// Ask only about a traced condition.
 pub fn branches_by_guard() -> bool {
-    with_recorder(|recorder| recorder.control.by_guard)
+    with_recorder(|recorder| recorder.control.guards == Guards::Branches)
 }
 
 /// Records that a fault of this kind happens where the traced truth value `failed` and the
@@ -132,6 +142,10 @@ impl Real {
     fn pin_traced(self) -> Result<f64> {
         if active().node().is_some() {
             return Err(Fault::new(FaultKind::Restart, "a value is needed inside a traced branch"));
+        }
+        if with_recorder(|recorder| recorder.control.guards == Guards::Never) {
+            with_recorder(|recorder| recorder.control.raise_if(Flag::Guard, self));
+            return Err(Fault::new(FaultKind::Restart, "a value is needed"));
         }
         extend_values();
         // Stan would have stopped at a failed check, and a loop need not end on the values after it.

@@ -26,8 +26,8 @@ pub(crate) use intern::Interner;
 pub use origin::Origin;
 pub use real::Real;
 pub use recorder::{
-    Site, apply_block, differentiable, is_differentiable, note_print, operations, record, set_site,
-    site, suspended,
+    Site, apply_block, differentiable, is_differentiable, note_print, operations, record,
+    record_unguarded, set_site, site, suspended,
 };
 pub use store::{NodeId, Op, Store};
 pub use sum::{Sum, dot, log_sum_exp, sum};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::control::{Control, set_active};
+use super::control::{Control, Guards, set_active};
 use super::intern::Interner;
 use super::{
     Fault, FaultKind, Flag, Graph, NodeId, Op, Origin, Real, Result, Results, Store, active,
@@ -200,22 +200,32 @@ pub fn suspended<T>(body: impl FnOnce() -> T) -> T {
 ///
 /// It is an error only if the function fails whatever its inputs.
 pub fn record(point: &[f64], function: &dyn Fn(&[Real]) -> Result<Results>) -> Result<Graph> {
-    match attempt(point, false, function) {
-        Err(fault) if fault.kind() == FaultKind::Restart => attempt(point, true, function),
+    match attempt(point, Guards::Values, function) {
+        Err(fault) if fault.kind() == FaultKind::Restart => {
+            attempt(point, Guards::Branches, function)
+        }
         outcome => outcome,
     }
 }
 
-/// One trace. With `by_guard` it follows only the branches that `point` takes.
+/// The trace of `function`, if one holds at every point. It gives up at the first need of a guard.
+pub fn record_unguarded(
+    point: &[f64],
+    function: &dyn Fn(&[Real]) -> Result<Results>,
+) -> Option<Graph> {
+    let graph = attempt(point, Guards::Never, function).ok()?;
+    graph.flags[Flag::Guard as usize].is_empty().then_some(graph)
+}
+
 fn attempt(
     point: &[f64],
-    by_guard: bool,
+    guards: Guards,
     function: &dyn Fn(&[Real]) -> Result<Results>,
 ) -> Result<Graph> {
     let (outcome, recorder) = suspended(|| {
         RECORDER.set(Some(Box::new(Recorder {
             nodes: Store::new(point.len()),
-            control: Control::new(point, by_guard),
+            control: Control::new(point, guards),
             interner: Interner::for_about(0),
             block_numbers: FxHashMap::default(),
             scratch: Vec::new(),

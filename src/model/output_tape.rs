@@ -11,7 +11,7 @@ use super::output_draws::{Draw, for_each_number, generate, waves};
 use super::selection::Role;
 use super::{Instance, Selection, known};
 use crate::eval::Drawer;
-use crate::graph::{self, Fault, Flag, Graph, Real, Results};
+use crate::graph::{self, Fault, Graph, Real, Results};
 use crate::infer::{Purpose, Rng, stream};
 use crate::library::Row;
 use crate::plan::{Options, plan};
@@ -138,7 +138,7 @@ impl OutputTape {
             .iter()
             .for_each(|example| for_each_number(example, &mut |x| point.extend(x.known())));
         let draws = RefCell::new(Vec::new());
-        let graph = graph::record(&point, &|inputs| {
+        let graph = graph::record_unguarded(&point, &|inputs| {
             let (point, drawn) = inputs.split_at(instance.dimension);
             let (mut drawn, mut examples, mut draws) =
                 (drawn.iter(), examples.iter(), draws.borrow_mut());
@@ -163,9 +163,7 @@ impl OutputTape {
             }
             Ok(Results { target: Real::ZERO, outputs })
         });
-        let is_plain =
-            |graph: &Graph| !graph.prints && graph.flags[Flag::Guard as usize].is_empty();
-        Some((graph.ok().filter(is_plain)?, draws.into_inner()))
+        Some((graph.filter(|graph| !graph.prints)?, draws.into_inner()))
     }
 
     /// Where the tape leaves each of the row's numbers.
