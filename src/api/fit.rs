@@ -198,11 +198,12 @@ impl Fit {
         self.warnings.get_or_init(|| {
             let mut warnings = self.notes();
             let max_depth = self.header().max_depth().unwrap_or(u32::MAX);
-            // Without chains to judge, only a NaN could be worth the summary's time.
+            // Generated quantities follow chains that were judged when they were sampled. Without
+            // chains to judge, only a NaN is worth the summary's time.
             let is_finite = |rows: &&[f64]| rows.iter().all(|value| value.is_finite());
             let is_due = match self.header().origin() {
-                Origin::Chains => true,
-                Origin::FixedParameters => !self.rows().iter().all(is_finite),
+                Origin::Chains if self.method() == "sample" => true,
+                Origin::Chains | Origin::FixedParameters => !self.rows().iter().all(is_finite),
                 Origin::Approximation | Origin::Unweighted | Origin::Optimum => false,
             };
             if is_due {
