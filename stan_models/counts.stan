@@ -27,3 +27,13 @@ model {
   // Listening for twice as long doubles the expected count.
   count ~ poisson_log(log(hours) + intercept + slope * rain + pond_sd * pond_z[pond]);
 }
+generated quantities {
+  // For `stannic loo`, and for the report's check of `count` against replicates of it.
+  vector[n_visits] log_lik;
+  array[n_visits] int count_rep;
+  for (visit in 1:n_visits) {
+    real log_rate = intercept + slope * rain[visit] + pond_sd * pond_z[pond[visit]];
+    log_lik[visit] = poisson_lpmf(count[visit] | hours[visit] * exp(log_rate));
+    count_rep[visit] = poisson_rng(hours[visit] * exp(log_rate));
+  }
+}
