@@ -201,7 +201,7 @@ fn frequencies(html: &mut Html, pair: &Replicates, draws: &[&[f64]]) {
         if bins.width > 1.0 { format!(", in bins of {}", bins.width) } else { String::new() };
     let is_cut =
         draws.iter().copied().flatten().chain(&pair.observed).any(|&x| x < low || x > high);
-    let ending = if is_cut { " (the ends take in the rest)" } else { "" };
+    let ending = if is_cut { " (open ends)" } else { "" };
     let x_title = format!("{}{grouping}{ending}", pair.observed_name);
     let frame = Frame { x_title: &x_title, y_title: "observations", ..LARGE };
     let mut plot =
