@@ -112,6 +112,7 @@ def _plot(tests: dict[str, Association]) -> Figure:
         panel.axvline(test.excess.mean(), color="C1", label="mean of the links")
         title = f"{name}\nt-test: p = {test.t_test:.1g}; shuffle test: p = {test.shuffle_test:.1g}"
         panel.set(xlabel="P(AB) − P(A) P(B)", title=title)
+        panel.locator_params(axis="x", nbins=6)
     panels[0].set_ylabel("density")
     panels[1].legend()
     return figure

@@ -47,9 +47,7 @@ class Records:
 
 def read(path: Path) -> Records:
     """A row with both species is a link. One with a single species only says that it was there."""
-    rows = read_table(path, ROLES, text=True)
-    if "site" not in rows:
-        rows["site"] = "the only site"
+    rows = read_table(path, ["site", *ROLES], text=True)
     rows = rows[["site", *ROLES]].dropna(how="all", subset=ROLES)
     if rows["site"].isna().any():
         raise DataError(f"{path}, row {rows.index[rows['site'].isna()][0] + 1}: site is empty")
@@ -58,6 +56,11 @@ def read(path: Path) -> Records:
         raise DataError(f"{path} has no row with two different species as consumer and resource")
 
     sightings = rows.melt("site", ROLES, value_name="species").dropna()
+    spellings: dict[str, str] = {}
+    for name in sightings["species"].unique():
+        first = spellings.setdefault(" ".join(name.casefold().split()), name)
+        if first != name:
+            raise DataError(f"{path} spells one species in two ways: {first!r} and {name!r}")
     present = pd.crosstab(sightings["species"], sightings["site"]) > 0
     numbers = [present.columns.get_indexer(pd.Index(links["site"]))]
     numbers += [present.index.get_indexer(pd.Index(links[role])) for role in ROLES]

@@ -20,7 +20,7 @@ PUBLISHED_PHI = {0.025: 0.03, 0.5: 0.11, 0.975: 0.26}
 
 
 def simulate(study: Study) -> Samples:
-    site, date = design(study.rng, 58)
+    site, date = design(study.rng, 30 if study.quick else 58)
     gap = ((date - date.min()) / FORTNIGHT).groupby(site).diff()
     residual = TRUTH["sigma"] * study.rng.standard_t(TRUTH["nu"], len(site))
     for row in np.flatnonzero(gap.notna()):
