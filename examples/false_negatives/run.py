@@ -24,7 +24,9 @@ def main(study: Study) -> None:
     else:
         [observed] = records.simulate(study, association=1.0, regions=1)
     links = len(observed.metaweb.consumer)
-    print(f"The records have {len(observed.species)} species, {links} links and {observed.n_sites} sites.")
+    print(
+        f"The records have {len(observed.species)} species, {links} links and {observed.n_sites} sites."
+    )
 
     true_negatives.analyse(study)
     niche_webs = webs.analyse(study)
