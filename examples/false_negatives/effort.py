@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from common import Study
 from false_negatives.records import Records
-from false_negatives.webs import Web, simulate_on_each, standard_error
+from false_negatives.webs import WEBS, Web, simulate_on_each, standard_error
 
 EFFORT = [25, 50, 100, 150, 250, 350, 500, 750, 1000, 1250, 1500]
 # The study's Figure 1c, from the table behind it: mean rates by richness and effort.
@@ -23,11 +23,11 @@ PUBLISHED_SURVEYS = 200
 
 def analyse(study: Study, webs: dict[int, list[Web]], records: Records) -> None:
     checks = study.checks
-    surveys = 25 if study.quick else PUBLISHED_SURVEYS
-    checks.section(f"False-negative rate, in {surveys} surveys of each web")
+    count, surveys = (40, 25) if study.quick else (WEBS, PUBLISHED_SURVEYS)
+    checks.section(f"False-negative rate, in {surveys} surveys of each of {count} webs")
     rates = {}
     for size, of_size in webs.items():
-        found, missed = _survey(study, of_size, surveys)
+        found, missed = _survey(study, of_size[:count], surveys)
         rates[size] = _rate(found, missed)
         for effort, published in PUBLISHED[size].items():
             # The published rate is the mean for one web, so it varies as much as one of ours does.
@@ -40,7 +40,7 @@ def analyse(study: Study, webs: dict[int, list[Web]], records: Records) -> None:
             checks.published(
                 f"{size} species, {effort} observations", by_web.mean(), published, error, 0.001
             )
-        _check_links_found(study, of_size, found)
+        _check_links_found(study, of_size[:count], found)
 
     local = _rate(*_survey(study, records.local_webs, surveys)).mean(axis=1)
     for effort in (100, 500):

@@ -15,6 +15,7 @@ from common import Study
 
 MU, PHI = 0.086, 24.3  # the flexible-links model's fit to the Mangal food webs
 RICHNESS = (50, 100, 250)
+WEBS = 500  # of each size
 
 
 @dataclass
@@ -54,22 +55,21 @@ def standard_error(values: NDArray[np.float64]) -> float:
 def analyse(study: Study) -> dict[int, list[Web]]:
     """Draws the webs that the other analyses use, by their number of species."""
     checks = study.checks
-    count = 40 if study.quick else 500
-    checks.section(f"{count} niche-model webs of each size")
+    checks.section(f"{WEBS} niche-model webs of each size")
     webs = {}
     for size in RICHNESS[:2] if study.quick else RICHNESS:
         model = study.model("niche_web", {"n_species": size, "mu": MU, "phi": PHI})
-        fit = model.sample(chains=1, draws=count, seed=study.next_seed())
+        fit = model.sample(chains=1, draws=WEBS, seed=study.next_seed())
         webs[size] = [
             _from_diets(*diets) for diets in zip(fit["first_prey"], fit["n_prey"], strict=True)
         ]
 
         wanted, law = fit["links_wanted"], _flexible_links(size)
         checks.exact(
-            f"{size} species: mean of L", wanted.mean(), law.mean(), law.std() / np.sqrt(count)
+            f"{size} species: mean of L", wanted.mean(), law.mean(), law.std() / np.sqrt(WEBS)
         )
         squares = (wanted - law.mean()) ** 2 / law.var()
-        error = np.sqrt((law.stats("k") + 2) / count)
+        error = np.sqrt((law.stats("k") + 2) / WEBS)
         checks.exact(f"{size} species: variance of L / exact", squares.mean(), 1, error)
         built = np.array([len(web.without_cannibalism().consumer) for web in webs[size]])
         ratio = built / [_expected_links(size, links / size**2) for links in wanted]
