@@ -32,7 +32,7 @@ def analyse(study: Study, records: Records) -> pd.Series | None:
         )
         return None
 
-    seed, trees = study.next_seed(), 40 if study.quick else 100
+    seed, trees = study.next_seed(), 20 if study.quick else 100
     training, held_out = train_test_split(
         np.arange(len(labels)), test_size=0.2, stratify=labels, random_state=seed
     )

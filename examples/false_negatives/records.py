@@ -69,7 +69,7 @@ def read(path: Path) -> Records:
 
 def simulate(study: Study, association: float, regions: int) -> list[Records]:
     """Hosts and parasites at 51 sites, like the survey that the study predicts from."""
-    hosts, parasites = 40, 60
+    hosts, parasites = 50, 90
     data = {
         "n_hosts": hosts,
         "n_parasites": parasites,
