@@ -3,6 +3,7 @@
 use super::scope::Role;
 use super::{Checked, Checker, Context, removed, types};
 use crate::ir::{Constraint, Declaration, Element, Expression, SizedType};
+use crate::library::constraints::Structure;
 use crate::syntax::ast::{self, BlockKind, SettingName, SizedElement, StatementKind, TypeName};
 use crate::syntax::{Diagnostic, Span};
 use crate::value::{Scalar, Type};
@@ -162,18 +163,7 @@ impl<'a> Checker<'a> {
                 offset: setting(SettingName::Offset)?,
                 multiplier: setting(SettingName::Multiplier)?,
             },
-            (TypeName::Ordered, _) => Constraint::Ordered,
-            (TypeName::PositiveOrdered, _) => Constraint::PositiveOrdered,
-            (TypeName::Simplex, _) => Constraint::Simplex,
-            (TypeName::UnitVector, _) => Constraint::UnitVector,
-            (TypeName::SumToZeroVector | TypeName::SumToZeroMatrix, _) => Constraint::SumToZero,
-            (TypeName::CholeskyFactorCorr, _) => Constraint::CholeskyFactorCorr,
-            (TypeName::CholeskyFactorCov, _) => Constraint::CholeskyFactorCov,
-            (TypeName::CorrMatrix, _) => Constraint::CorrMatrix,
-            (TypeName::CovMatrix, _) => Constraint::CovMatrix,
-            (TypeName::ColumnStochasticMatrix, _) => Constraint::ColumnStochastic,
-            (TypeName::RowStochasticMatrix, _) => Constraint::RowStochastic,
-            _ => Constraint::None,
+            _ => structure(name).map_or(Constraint::None, Constraint::Structured),
         })
     }
 
@@ -201,4 +191,21 @@ impl<'a> Checker<'a> {
         );
         Err(Diagnostic::error(value.span, message))
     }
+}
+
+fn structure(name: TypeName) -> Option<Structure> {
+    Some(match name {
+        TypeName::Ordered => Structure::Ordered,
+        TypeName::PositiveOrdered => Structure::PositiveOrdered,
+        TypeName::Simplex => Structure::Simplex,
+        TypeName::UnitVector => Structure::UnitVector,
+        TypeName::SumToZeroVector | TypeName::SumToZeroMatrix => Structure::SumToZero,
+        TypeName::CholeskyFactorCorr => Structure::CholeskyFactorCorr,
+        TypeName::CholeskyFactorCov => Structure::CholeskyFactorCov,
+        TypeName::CorrMatrix => Structure::CorrMatrix,
+        TypeName::CovMatrix => Structure::CovMatrix,
+        TypeName::ColumnStochasticMatrix => Structure::ColumnStochastic,
+        TypeName::RowStochasticMatrix => Structure::RowStochastic,
+        _ => return None,
+    })
 }

@@ -4,26 +4,8 @@ use super::order::{array_of_tuples, each_tuple};
 use super::{Evaluator, Shape};
 use crate::graph::{self, Fault, Result};
 use crate::ir::{self, Declaration, Element, Expression, SizedType};
-use crate::library::constraints::{Constraint, Kind, Name, Rounding, Structure};
+use crate::library::constraints::{Constraint, Kind, Name, Rounding};
 use crate::value::{Real, Value};
-
-pub(super) fn structure(constraint: &ir::Constraint) -> Option<Structure> {
-    use ir::Constraint as Declared;
-    Some(match constraint {
-        Declared::None | Declared::Bounds { .. } | Declared::Affine { .. } => return None,
-        Declared::Ordered => Structure::Ordered,
-        Declared::PositiveOrdered => Structure::PositiveOrdered,
-        Declared::Simplex => Structure::Simplex,
-        Declared::UnitVector => Structure::UnitVector,
-        Declared::SumToZero => Structure::SumToZero,
-        Declared::CholeskyFactorCorr => Structure::CholeskyFactorCorr,
-        Declared::CholeskyFactorCov => Structure::CholeskyFactorCov,
-        Declared::CorrMatrix => Structure::CorrMatrix,
-        Declared::CovMatrix => Structure::CovMatrix,
-        Declared::ColumnStochastic => Structure::ColumnStochastic,
-        Declared::RowStochastic => Structure::RowStochastic,
-    })
-}
 
 fn is_constrained(sized: &SizedType) -> bool {
     match &sized.element {
@@ -149,7 +131,8 @@ impl Evaluator<'_> {
             ir::Constraint::Affine { offset, multiplier } => {
                 Kind::Affine { offset: optional(offset)?, multiplier: optional(multiplier)? }
             }
-            other => structure(other).map_or(Kind::None, Kind::Structured),
+            &ir::Constraint::Structured(structure) => Kind::Structured(structure),
+            ir::Constraint::None => Kind::None,
         };
         graph::Origin::current().at(declaration.span.start).make_current();
         graph::set_site(self.frame.site.then(u32::MAX).then(declaration.slot as u32));

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Evaluator;
-use super::constrain::structure;
 use crate::graph::{Fault, Result};
 use crate::ir::{Declaration, Element, Expression, SizedType};
 use crate::library::constraints::{Constraint, Kind, Structure};
@@ -39,7 +38,7 @@ impl Evaluator<'_> {
         Ok(match &sized.element {
             &Element::Numeric { form, scalar, ref sizes, ref constraint } => {
                 self.sizes(name, sizes, &mut dims)?;
-                Shape::Numeric { scalar, form, dims, structure: structure(constraint) }
+                Shape::Numeric { scalar, form, dims, structure: constraint.structure() }
             }
             Element::Tuple(parts) => {
                 let parts = parts.iter().map(|part| self.sized_shape(name, part));

@@ -9,6 +9,7 @@ use super::{
     Call, Constraint, Declaration, Element, Expression, ExpressionKind, Index, Level, Place,
     Printable, Program, SizedType, Slot, Statement, StatementKind, Step, Target, Variable,
 };
+use crate::library::constraints::Structure;
 use crate::value::Type;
 
 impl fmt::Debug for Program {
@@ -170,17 +171,19 @@ impl Printer<'_> {
             Constraint::Affine { offset, multiplier } => {
                 &settings([("offset", offset), ("multiplier", multiplier)])
             }
-            Constraint::Ordered => "ordered",
-            Constraint::PositiveOrdered => "positive_ordered",
-            Constraint::Simplex => "simplex",
-            Constraint::UnitVector => "unit_vector",
-            Constraint::SumToZero => "sum_to_zero",
-            Constraint::CholeskyFactorCorr => "cholesky_factor_corr",
-            Constraint::CholeskyFactorCov => "cholesky_factor_cov",
-            Constraint::CorrMatrix => "corr_matrix",
-            Constraint::CovMatrix => "cov_matrix",
-            Constraint::ColumnStochastic => "column_stochastic",
-            Constraint::RowStochastic => "row_stochastic",
+            Constraint::Structured(structure) => match structure {
+                Structure::Ordered => "ordered",
+                Structure::PositiveOrdered => "positive_ordered",
+                Structure::Simplex => "simplex",
+                Structure::UnitVector => "unit_vector",
+                Structure::SumToZero => "sum_to_zero",
+                Structure::CholeskyFactorCorr => "cholesky_factor_corr",
+                Structure::CholeskyFactorCov => "cholesky_factor_cov",
+                Structure::CorrMatrix => "corr_matrix",
+                Structure::CovMatrix => "cov_matrix",
+                Structure::ColumnStochastic => "column_stochastic",
+                Structure::RowStochastic => "row_stochastic",
+            },
         };
         format!("<{text}>")
     }

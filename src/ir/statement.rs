@@ -2,6 +2,7 @@
 
 use super::{Call, Callee, Expression, Index, Slot};
 use crate::library::Row;
+use crate::library::constraints::Structure;
 use crate::syntax::Span;
 use crate::value::{Form, Scalar, Type};
 
@@ -182,16 +183,14 @@ pub enum Constraint {
         offset: Option<Expression>,
         multiplier: Option<Expression>,
     },
-    Ordered,
-    PositiveOrdered,
-    Simplex,
-    UnitVector,
-    /// A vector or a matrix.
-    SumToZero,
-    CholeskyFactorCorr,
-    CholeskyFactorCov,
-    CorrMatrix,
-    CovMatrix,
-    ColumnStochastic,
-    RowStochastic,
+    Structured(Structure),
+}
+
+impl Constraint {
+    pub fn structure(&self) -> Option<Structure> {
+        match *self {
+            Self::Structured(structure) => Some(structure),
+            Self::None | Self::Bounds { .. } | Self::Affine { .. } => None,
+        }
+    }
 }

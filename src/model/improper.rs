@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::{Density, Error, Model, known};
 use crate::eval::flatten;
 use crate::graph::Fault;
-use crate::ir::{Constraint, Declaration, Element};
+use crate::ir::{Declaration, Element};
 use crate::math::dense::{add_scaled, dot};
 
 /// How many of the coordinates that travelled furthest, and of those with no slope, are tried alone.
@@ -249,9 +249,9 @@ impl Probe<'_> {
 }
 
 fn sums_to_one(declaration: &Declaration) -> bool {
-    use Constraint::{ColumnStochastic, RowStochastic, Simplex};
+    use crate::library::constraints::Structure::{ColumnStochastic, RowStochastic, Simplex};
     matches!(&declaration.sized.element, Element::Numeric { constraint, .. }
-        if matches!(**constraint, Simplex | ColumnStochastic | RowStochastic))
+        if matches!(constraint.structure(), Some(Simplex | ColumnStochastic | RowStochastic)))
 }
 
 fn norm(vector: &[f64]) -> f64 {

@@ -63,19 +63,8 @@ pub fn is_bounded(sized: &SizedType) -> bool {
         Element::Tuple(parts) => parts.iter().all(is_bounded),
         Element::Numeric { constraint, .. } => match &**constraint {
             Constraint::Bounds { lower, upper } => is_finite(lower) && is_finite(upper),
-            Constraint::Simplex
-            | Constraint::UnitVector
-            | Constraint::CholeskyFactorCorr
-            | Constraint::CorrMatrix
-            | Constraint::ColumnStochastic
-            | Constraint::RowStochastic => true,
-            Constraint::None
-            | Constraint::Affine { .. }
-            | Constraint::Ordered
-            | Constraint::PositiveOrdered
-            | Constraint::SumToZero
-            | Constraint::CholeskyFactorCov
-            | Constraint::CovMatrix => false,
+            Constraint::None | Constraint::Affine { .. } => false,
+            Constraint::Structured(structure) => structure.is_bounded(),
         },
     }
 }

@@ -8,6 +8,7 @@ use crate::ir::{
     Call, Callee, Constraint, Declaration, Element, Expression, ExpressionKind, Level, Part,
     Program, Slot, Statement, StatementKind,
 };
+use crate::library::constraints::Structure;
 
 pub fn find(flow: &Flow) -> Vec<Lint> {
     let program = flow.program;
@@ -73,7 +74,8 @@ fn constraint(declaration: &Declaration) -> Option<&Constraint> {
 
 fn may_be_negative(parameter: &Declaration) -> bool {
     match constraint(parameter) {
-        Some(Constraint::None | Constraint::Affine { .. } | Constraint::Ordered) => true,
+        Some(Constraint::None | Constraint::Affine { .. }) => true,
+        Some(Constraint::Structured(Structure::Ordered)) => true,
         Some(Constraint::Bounds { lower, .. }) => {
             lower.as_ref().is_none_or(|lower| literal(lower).is_some_and(|lower| lower < 0.0))
         }

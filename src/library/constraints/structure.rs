@@ -26,6 +26,15 @@ pub enum Structure {
 use Structure::*;
 
 impl Structure {
+    /// Whether every element lies between two finite limits.
+    pub fn is_bounded(self) -> bool {
+        match self {
+            Simplex | UnitVector | CholeskyFactorCorr | CorrMatrix | ColumnStochastic
+            | RowStochastic => true,
+            Ordered | PositiveOrdered | SumToZero | CholeskyFactorCov | CovMatrix => false,
+        }
+    }
+
     /// The shape of the free values of one vector or matrix of these sizes.
     pub(super) fn free_shape(self, sizes: &[usize]) -> Result<(Form, Dims)> {
         let fewer = |size: usize| {
