@@ -70,7 +70,7 @@ impl Model {
         &self.inferred
     }
 
-    /// What was taken from tables, in words: those sizes, and columns named in another case.
+    /// Those sizes in words, each with the table that gave it.
     pub fn data_notes(&self) -> &[String] {
         &self.notes
     }
