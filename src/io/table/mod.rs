@@ -179,7 +179,8 @@ impl<R: Read> Table<'_, R> {
         };
         match last.iter().map(text).find(is_label) {
             Some(label) if !self.columns.is_empty() && self.columns.iter().all(Column::ends_in_total) => self.fault(&format!(
-                "this row, `{}`, sums up the others, but would be read as an observation; remove it",
+                "this row, `{}`, sums up the others, but would be read as an observation; remove \
+                 it, or if it is one, change that label",
                 excerpt(&label)
             )),
             _ => Ok(()),
