@@ -160,6 +160,45 @@ fn a_chain_is_never_counted_twice() {
     assert!(!folder.path("other/chain_1.csv").exists());
 }
 
+/// Hides the metadata and the writer's name, which is what saving the table again comes to.
+fn forget_metadata(folder: &Folder, name: &str) {
+    let mut bytes = fs::read(folder.path(name)).unwrap();
+    while let Some(at) = bytes.windows(7).position(|word| word == b"stannic") {
+        bytes[at..at + 7].copy_from_slice(b"another");
+    }
+    fs::write(folder.path(name), bytes).unwrap();
+}
+
+#[test]
+fn saved_warmup_stays_apart_in_a_file_that_has_lost_its_metadata() {
+    let folder = Folder::new();
+    folder.succeed(&format!("{SAMPLE} --draws 20 --thin 7 --save-warmup --format parquet -o fit"));
+    let (name, summary) = ("fit/chain_2.parquet", folder.succeed("summary fit --csv").0);
+    let before = read(&folder, name);
+    forget_metadata(&folder, name);
+    let after = read(&folder, name);
+    assert!(after.header.settings.is_empty() && after.warmup.len() == 9 * after.names.len());
+    assert_eq!(
+        (after.names, after.warmup, after.values),
+        (before.names, before.warmup, before.values)
+    );
+    assert_eq!(folder.succeed("summary fit --csv").0, summary);
+
+    let column = |name: &str| Column { name: name.into(), integer: false };
+    let columns = ["lp__", "warmup__", "x"].map(column).into();
+    let outline = Outline { columns, rows: 2, ..Outline::default() };
+    let write = |name: &str, format, values: [f64; 6]| {
+        draws::write(&folder.path(name), format, &outline, &values).unwrap();
+        forget_metadata(&folder, name);
+    };
+    write("moved.parquet", Format::Parquet, [-9.0, 1.0, 8.0, -1.0, 0.0, 2.0]);
+    assert_eq!(read(&folder, "moved.parquet").values, [-1.0, 2.0]);
+    write("sorted.parquet", Format::Parquet, [-1.0, 0.0, 2.0, -9.0, 1.0, 8.0]);
+    assert_mentions(&folder.fail("summary sorted.parquet"), &["not one chain in order"]);
+    write("copy.csv", Format::Csv, [-9.0, 1.0, 8.0, -1.0, 0.0, 2.0]);
+    assert_mentions(&folder.fail("summary copy.csv"), &["`warmup__`", "remove the rows"]);
+}
+
 #[test]
 fn tables_that_take_many_tiles_or_row_groups_come_back_as_they_were() {
     let folder = Folder::new();

@@ -31,6 +31,10 @@ mod key {
 }
 const VERSION: u32 = 1;
 
+/// The last column of a Parquet file with saved warmup: 1 in those rows, and 0 in the draws. The
+/// metadata say the same, but pandas and polars drop them. It is not among an outline's columns.
+pub const WARMUP_FLAG: &str = "warmup__";
+
 /// How a Parquet file's `created_by` starts, until another program saves it again.
 const CREATOR: &str = "stannic version ";
 
@@ -66,6 +70,14 @@ impl Stored {
         match self {
             Self::Parquet(file) => &file.outline,
             Self::Spool(spool) => &spool.outline,
+        }
+    }
+
+    /// The rows that are flagged as warmup, if the file has flags.
+    pub fn warmup(&self) -> Result<Option<usize>, String> {
+        match self {
+            Self::Parquet(file) => file.warmup(),
+            Self::Spool(_) => Ok(None),
         }
     }
 

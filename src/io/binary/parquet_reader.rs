@@ -14,12 +14,14 @@ use parquet::basic::{Compression, ConvertedType, LogicalType, Type as Physical};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::{CREATOR, Outline, VERSION, Visit, checksum, key, tile_width, transpose};
+use super::{CREATOR, Outline, VERSION, Visit, WARMUP_FLAG, checksum, key, tile_width, transpose};
 use crate::io::{self, excerpt};
 use crate::model::Column;
 
@@ -29,6 +31,8 @@ pub struct ParquetFile {
     pub outline: Outline,
     /// One for each column, unless another program has saved the file.
     checksums: Option<Vec<u32>>,
+    /// Where the [`WARMUP_FLAG`] is among the file's columns.
+    flag: Option<usize>,
 }
 
 impl ParquetFile {
@@ -38,7 +42,10 @@ impl ParquetFile {
             format!("{name} is cut short, damaged or not a Parquet file ({cause})")
         })?;
         let (outline, checksums) = outline(&metadata).map_err(|fault| format!("{name} {fault}"))?;
-        Ok(Self { path: path.into(), metadata, outline, checksums })
+        let fields = metadata.file_metadata().schema_descr().columns();
+        let mut own = fields.iter().take(outline.columns.len() + 1);
+        let flag = own.position(|field| field.name() == WARMUP_FLAG);
+        Ok(Self { path: path.into(), metadata, outline, checksums, flag })
     }
 
     pub fn read(&self, columns: &[usize], visit: Visit) -> Result<(), String> {
@@ -51,10 +58,8 @@ impl ParquetFile {
             for (tile, first) in columns.chunks(width).zip((0..).step_by(width)) {
                 by_column.clear();
                 for (&index, total) in tile.iter().zip(&mut checksums[first..]) {
-                    let (chunk, start) = (group.column(index), by_column.len());
-                    self.check_compression(chunk)?;
-                    guarded(|| read_chunk(&mut file, chunk, rows, &mut by_column))
-                        .map_err(|cause| self.damaged(index, &cause))?;
+                    let start = by_column.len();
+                    self.append(&mut file, group, self.field(index), &mut by_column)?;
                     *total = checksum(*total, &by_column[start..], first_row * all + index, all);
                 }
                 transpose(&by_column, rows, &mut by_row);
@@ -65,9 +70,43 @@ impl ParquetFile {
         }
         let Some(expected) = &self.checksums else { return Ok(()) };
         match columns.iter().zip(checksums).find(|&(&index, found)| expected[index] != found) {
-            Some((&index, _)) => Err(self.damaged(index, "its checksum is wrong")),
+            Some((&index, _)) => Err(self.damaged(self.field(index), "its checksum is wrong")),
             None => Ok(()),
         }
+    }
+
+    /// The number of rows that are flagged as warmup, which must come first.
+    pub fn warmup(&self) -> Result<Option<usize>, String> {
+        let Some(flag) = self.flag else { return Ok(None) };
+        let (mut file, mut flags) = (io::open(&self.path)?, Vec::new());
+        let mut groups = self.metadata.row_groups().iter().filter(|group| group.num_rows() > 0);
+        groups.try_for_each(|group| self.append(&mut file, group, flag, &mut flags))?;
+        let count = flags.iter().take_while(|&&flag| flag == 1.0).count();
+        if flags[count..].iter().all(|&flag| flag == 0.0) {
+            return Ok(Some(count));
+        }
+        Err(format!(
+            "{} is not one chain in order: its column `{WARMUP_FLAG}` must be ones and then zeros",
+            self.path.display()
+        ))
+    }
+
+    /// Where one of the outline's columns is among the file's.
+    fn field(&self, column: usize) -> usize {
+        column + usize::from(self.flag.is_some_and(|flag| flag <= column))
+    }
+
+    fn append(
+        &self,
+        file: &mut File,
+        group: &RowGroupMetaData,
+        field: usize,
+        values: &mut Vec<f64>,
+    ) -> Result<(), String> {
+        let chunk = group.column(field);
+        self.check_compression(chunk)?;
+        guarded(|| read_chunk(file, chunk, group.num_rows() as usize, values))
+            .map_err(|cause| self.damaged(field, &cause))
     }
 
     fn check_compression(&self, chunk: &ColumnChunkMetaData) -> Result<(), String> {
@@ -82,8 +121,8 @@ impl ParquetFile {
         }
     }
 
-    fn damaged(&self, column: usize, cause: &str) -> String {
-        let name = excerpt(&self.outline.columns[column].name);
+    fn damaged(&self, field: usize, cause: &str) -> String {
+        let name = excerpt(self.metadata.file_metadata().schema_descr().column(field).name());
         format!("{} is damaged: column `{name}` cannot be read ({cause})", self.path.display())
     }
 }
@@ -111,13 +150,16 @@ fn outline(metadata: &ParquetMetaData) -> Result<(Outline, Option<Vec<u32>>), St
     let fields = file.schema_descr().columns();
     // pandas saves its index after the columns.
     let fields = fields.iter().take_while(|field| !field.name().starts_with("__index_level_"));
-    let columns: Vec<Column> = fields.map(|field| column(field)).collect::<Result<_, _>>()?;
+    let mut columns: Vec<Column> = fields.map(|field| column(field)).collect::<Result<_, _>>()?;
     let mut rows: usize = 0;
     for group in metadata.row_groups() {
         let is_even = group.num_columns() >= columns.len()
             && group.columns()[..columns.len()].iter().all(|x| x.num_values() == group.num_rows());
         let count = usize::try_from(group.num_rows()).ok().filter(|_| is_even);
         rows = count.and_then(|count| rows.checked_add(count)).ok_or(DAMAGED)?;
+    }
+    if let Some(flag) = columns.iter().position(|column| column.name == WARMUP_FLAG) {
+        columns.remove(flag);
     }
     let mut outline = Outline { columns, rows, ..Outline::default() };
     // If rows have been taken out, the comments no longer say which of them are warmup.

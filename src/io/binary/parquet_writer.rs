@@ -11,10 +11,12 @@ use parquet::column::writer::ColumnWriter;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
-use super::{CREATOR, Outline, VERSION, canonical, checksum, key, tile_width, transpose};
+use super::{
+    CREATOR, Outline, VERSION, WARMUP_FLAG, canonical, checksum, key, tile_width, transpose,
+};
 use crate::io::replace::replace_own_file;
 use crate::model::Column;
 
@@ -25,9 +27,16 @@ const ROWS_PER_GROUP: usize = 1 << 15;
 type Fill<'a> = &'a mut dyn FnMut(Range<usize>, Range<usize>, &mut [f64]) -> io::Result<()>;
 
 /// Replaces the file in one step. If it is to be `durable`, it is on the disk before that step.
-pub fn write(path: &Path, outline: &Outline, fill: Fill, durable: bool) -> Result<(), String> {
+/// The first `warmup` rows are flagged.
+pub fn write(
+    path: &Path,
+    outline: &Outline,
+    warmup: usize,
+    fill: Fill,
+    durable: bool,
+) -> Result<(), String> {
     let write = |file: &mut File| {
-        write_to(file, outline, fill).map_err(|error| match error {
+        write_to(file, outline, warmup, fill).map_err(|error| match error {
             ParquetError::External(cause) => {
                 cause.downcast().map_or_else(io::Error::other, |cause| *cause)
             }
@@ -38,10 +47,12 @@ pub fn write(path: &Path, outline: &Outline, fill: Fill, durable: bool) -> Resul
     replace_own_file(path, write).map(drop)
 }
 
-fn write_to(file: &mut File, outline: &Outline, fill: Fill) -> Result<()> {
+fn write_to(file: &mut File, outline: &Outline, warmup: usize, fill: Fill) -> Result<()> {
     let Outline { settings, columns, rows, comments } = outline;
     let file = io::BufWriter::with_capacity(1 << 18, file);
-    let mut writer = SerializedFileWriter::new(file, schema(columns)?, properties(columns))?;
+    let flag = (warmup > 0).then(|| Column { name: WARMUP_FLAG.into(), integer: true });
+    let fields: Vec<&Column> = columns.iter().chain(&flag).collect();
+    let mut writer = SerializedFileWriter::new(file, schema(&fields)?, properties(&fields))?;
     let (mut by_row, mut by_column, mut checksums) = (vec![], vec![], vec![0; columns.len()]);
     for first_row in (0..*rows).step_by(ROWS_PER_GROUP) {
         let rows = first_row..(first_row + ROWS_PER_GROUP).min(*rows);
@@ -56,10 +67,12 @@ fn write_to(file: &mut File, outline: &Outline, fill: Fill) -> Result<()> {
                 values.iter_mut().for_each(|value| *value = canonical(*value, integer));
                 let place = first_row * columns.len() + index;
                 checksums[index] = checksum(checksums[index], values, place, columns.len());
-                let mut column = group.next_column()?.expect("the schema has every column");
-                write_column(column.untyped(), values)?;
-                column.close()?;
+                write_column(&mut group, values)?;
             }
+        }
+        if flag.is_some() {
+            let flags: Vec<f64> = rows.map(|row| f64::from(row < warmup)).collect();
+            write_column(&mut group, &flags)?;
         }
         group.close()?;
     }
@@ -75,8 +88,12 @@ fn write_to(file: &mut File, outline: &Outline, fill: Fill) -> Result<()> {
     Ok(io::Write::flush(&mut writer.into_inner()?)?)
 }
 
-fn write_column(writer: &mut ColumnWriter, values: &[f64]) -> Result<usize> {
-    match writer {
+fn write_column(
+    group: &mut SerializedRowGroupWriter<impl io::Write + Send>,
+    values: &[f64],
+) -> Result<()> {
+    let mut column = group.next_column()?.expect("the schema has every column");
+    match column.untyped() {
         ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(values, None, None),
         ColumnWriter::Int64ColumnWriter(writer) => {
             let is_given: Vec<i16> = values.iter().map(|x| i16::from(!x.is_nan())).collect();
@@ -85,11 +102,12 @@ fn write_column(writer: &mut ColumnWriter, values: &[f64]) -> Result<usize> {
             writer.write_batch(&given, Some(&is_given), None)
         }
         _ => unreachable!("the schema has no other type"),
-    }
+    }?;
+    column.close()
 }
 
 /// An integer is null where a failed row has NaN.
-fn schema(columns: &[Column]) -> Result<Arc<Type>> {
+fn schema(columns: &[&Column]) -> Result<Arc<Type>> {
     let field = |Column { name, integer }: &Column| {
         let (physical, repetition) = match integer {
             true => (Physical::INT64, Repetition::OPTIONAL),
@@ -100,11 +118,11 @@ fn schema(columns: &[Column]) -> Result<Arc<Type>> {
             .build()
             .map(Arc::new)
     };
-    let fields = columns.iter().map(field).collect::<Result<_>>()?;
+    let fields = columns.iter().copied().map(field).collect::<Result<_>>()?;
     Type::group_type_builder("draws").with_fields(fields).build().map(Arc::new)
 }
 
-fn properties(columns: &[Column]) -> Arc<WriterProperties> {
+fn properties(columns: &[&Column]) -> Arc<WriterProperties> {
     let plain = WriterProperties::builder()
         .set_created_by(format!("{CREATOR}{}", env!("CARGO_PKG_VERSION")))
         .set_compression(Compression::SNAPPY)

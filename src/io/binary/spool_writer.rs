@@ -93,8 +93,9 @@ impl SpoolWriter {
         self.has_started().then_some(self.mark)
     }
 
-    /// Turns the spool into the Parquet file. If that fails, the spool stays.
-    pub fn finish(mut self) -> Result<(), String> {
+    /// Turns the spool into the Parquet file. If that fails, the spool stays. `warmup` counts the
+    /// rows that are saved warmup.
+    pub fn finish(mut self, warmup: fn(&Outline) -> usize) -> Result<(), String> {
         self.flush()?;
         let path = self.spool.path().to_path_buf();
         let durable = self.is_resumed || interrupt::ticks() >= self.began + WORTH_A_SYNC;
@@ -102,7 +103,7 @@ impl SpoolWriter {
         let spool = Spool::open(&path)?;
         let mut cursor = spool.cursor()?;
         let fill = &mut |rows, columns, tile: &mut [f64]| cursor.fill(rows, columns, tile);
-        write_parquet(&self.target, &spool.outline, fill, durable)
+        write_parquet(&self.target, &spool.outline, warmup(&spool.outline), fill, durable)
             .map_err(|fault| format!("{fault}. Its draws are safe in {}", path.display()))?;
         drop(cursor);
         remove(&path)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Lines;
 use crate::analysis::Origin;
-use crate::io::binary::Outline;
+use crate::io::binary::{Outline, WARMUP_FLAG};
 use crate::io::excerpt;
 
 pub const DROPPED: &str = "stannic_dropped";
@@ -42,12 +42,17 @@ impl Header {
 
     /// That of a file that is not text.
     pub(super) fn of(outline: &Outline, file: String) -> Result<Self, String> {
-        let (mut header, mut groups) = (Self { file, ..Self::default() }, Vec::new());
-        outline.settings.lines().for_each(|comment| header.add_setting(comment, &mut groups));
+        let mut header = Self { file, ..Self::of_settings(&outline.settings) };
         let names =
             in_stans_spelling(outline.columns.iter().map(|column| column.name.as_str().into()));
         header.columns = names.map_err(|fault| format!("{}: {fault}", header.file))?;
         if header.columns.is_empty() { Err(header.has_no_columns()) } else { Ok(header) }
+    }
+
+    pub(super) fn of_settings(comments: &str) -> Self {
+        let (mut header, mut groups) = (Self::default(), Vec::new());
+        comments.lines().for_each(|comment| header.add_setting(comment, &mut groups));
+        header
     }
 
     /// `groups` has the indent and key of each comment that this one may stand under.
@@ -218,6 +223,8 @@ fn in_stans_spelling<'a>(
         let allowed = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | ':');
         let complaint = if name == ".chain" {
             "but Stan CSV has a file for each chain (cmdstanr's draws_to_csv() writes them)"
+        } else if name == WARMUP_FLAG {
+            "which Stan CSV lacks: remove the rows where it is 1, and then the column"
         } else if name.contains([';', '\t']) {
             "but the columns of Stan CSV are separated by commas"
         } else if !name.starts_with(char::is_alphabetic) || !name.chars().all(allowed) {

@@ -1,11 +1,11 @@
 //! A Parquet file or a spool in; the header and draws that its Stan CSV form would give out.
 
 use super::{Draws, Header, ends_warmup};
-use crate::io::binary::Stored;
+use crate::io::binary::{Outline, Stored};
 use crate::memory;
 
 /// The draws with every row among their values, and how many of those rows are warmup, if the
-/// comments say.
+/// comments or the flags say.
 pub(super) fn read(
     stored: &Stored,
     header: &Header,
@@ -22,14 +22,25 @@ pub(super) fn read(
         draws.values[row * width + first..][..piece.len()].copy_from_slice(piece);
         Ok(())
     })?;
-    let lines = outline
-        .comments
-        .iter()
-        .flat_map(|(row, text)| text.split('\n').zip(std::iter::repeat(*row)));
-    let mut warmup = None;
-    for (comment, row) in lines {
-        warmup = warmup.or(ends_warmup(comment).then_some(row));
-        draws.add_comment(comment.trim().into());
+    comments(outline).for_each(|(comment, _)| draws.add_comment(comment.trim().into()));
+    let warmup = if outline.settings.is_empty() { stored.warmup()? } else { None };
+    Ok((draws, end_of_warmup(outline).or(warmup)))
+}
+
+/// The rows of warmup that a run saves. It may have been stopped before they were all there.
+pub(super) fn saved_warmup(outline: &Outline) -> usize {
+    let header = Header::of_settings(&outline.settings);
+    match header.method() {
+        "sample" => end_of_warmup(outline).unwrap_or_else(|| header.saved_warmup()),
+        _ => 0,
     }
-    Ok((draws, warmup))
+}
+
+fn end_of_warmup(outline: &Outline) -> Option<usize> {
+    comments(outline).find(|(comment, _)| ends_warmup(comment)).map(|(_, row)| row)
+}
+
+/// Each line of the later comments, with the number of rows before it.
+fn comments(outline: &Outline) -> impl Iterator<Item = (&str, usize)> {
+    outline.comments.iter().flat_map(|(row, text)| text.split('\n').map(|line| (line, *row)))
 }

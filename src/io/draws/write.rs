@@ -7,6 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::header::DROPPED;
+use super::stored::saved_warmup;
 use crate::io::binary::{self, Outline, PARQUET, SpoolWriter};
 use crate::io::{CsvWriter, Mark, OutputFile, Precision};
 use crate::model::Model;
@@ -75,7 +76,7 @@ pub fn write(path: &Path, format: Format, outline: &Outline, values: &[f64]) -> 
             }
             Ok(())
         };
-        return binary::write_parquet(path, outline, fill, false);
+        return binary::write_parquet(path, outline, saved_warmup(outline), fill, false);
     }
     let mut writer = CsvWriter::new(OutputFile::reserve(path)?, Precision::Full);
     outline.settings.lines().for_each(|line| writer.comment(line));
@@ -156,7 +157,7 @@ impl Writer {
     pub fn finish(self) -> Result<(), String> {
         match self {
             Self::Csv(mut writer) => writer.flush(),
-            Self::Parquet(writer) => writer.finish(),
+            Self::Parquet(writer) => writer.finish(saved_warmup),
         }
     }
 }
