@@ -74,7 +74,8 @@ pub fn follow(
         (None, Some(first)) => {
             let message = match first.course.last.stop {
                 Some(Stop::Unbounded) => {
-                    "the density grows without bound, so the model is improper"
+                    "the density grows without bound. The model may have a scale that can shrink to \
+                     zero, as a centred hierarchy does, or be improper"
                 }
                 Some(Stop::LineSearchFailed) => "the line search failed",
                 _ => "the density is not finite at any of the draws",

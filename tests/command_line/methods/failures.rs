@@ -3,6 +3,24 @@
 use super::*;
 
 #[test]
+fn a_proper_posterior_whose_density_has_no_bound_is_not_said_to_be_improper() {
+    let folder = Folder::with_program(
+        "parameters { real mu; real<lower=0> tau; vector[8] theta; }
+         model {
+           mu ~ normal(0, 5);
+           tau ~ cauchy(0, 5);
+           theta ~ normal(mu, tau);
+           [28, 8, -3, 7, -1, 1, 18, 12] ~ normal(theta, [15, 10, 16, 11, 9, 11, 10, 18]);
+         }",
+    );
+    // Whether a path ends in the funnel's neck, or stalls above it, turns on rounding.
+    let run = |seed| folder.command(&format!("pathfinder m.stan --paths 1 --seed {seed}")).output();
+    let failure = (1..20).map(|seed| run(seed).unwrap()).find(|output| !output.status.success());
+    let message = crate::texts(failure.unwrap(), 1).1;
+    assert_mentions(&message, &["without bound", "may have a scale that can shrink to zero"]);
+}
+
+#[test]
 fn an_improper_density_is_named_by_every_method() {
     let folder = Folder::with_program(
         "parameters { real a; real b; } model { a ~ std_normal(); target += -b; }",
