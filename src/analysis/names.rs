@@ -1,6 +1,13 @@
 //! The names of columns: as files spell them, as programs do, and as people pick them.
 
+use super::LOG_LIKELIHOOD;
 use crate::syntax::nearest;
+
+/// By convention, `y` followed by one of these replicates `y`.
+const SUFFIXES: [&str; 8] = ["_rep", "rep", "_ppc", "_sim", "_pred", "pred", "_new", "_tilde"];
+
+/// The last of them are also used for predictions at other inputs than the data's.
+pub(super) const FIRST_AMBIGUOUS: usize = 4;
 
 /// A Stan CSV name as a program would write it: `m.2.1` is `m[2,1]`, and `t:2.1` is `t.2[1]`.
 pub fn bracketed(name: &str) -> String {
@@ -19,6 +26,18 @@ pub fn bracketed(name: &str) -> String {
 
 pub(super) fn variable(column: &str) -> &str {
     column.split(['[', '.', ':']).next().unwrap_or(column)
+}
+
+/// What a variable replicates, going by its name, and the index of the suffix that says so.
+pub(super) fn replicated(variable: &str) -> Option<(&str, usize)> {
+    let stem = |(at, suffix): (usize, &&str)| Some((variable.strip_suffix(suffix)?, at));
+    SUFFIXES.iter().enumerate().find_map(stem).filter(|(stem, _)| !stem.is_empty())
+}
+
+/// Whether a column's name says that it is one of many, each for checking one observation.
+pub(super) fn is_pointwise(column: &str) -> bool {
+    let name = variable(column);
+    name == LOG_LIKELIHOOD || replicated(name).is_some_and(|(_, suffix)| suffix < FIRST_AMBIGUOUS)
 }
 
 /// Whether a column describes the method's work, and not the posterior.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::names::variable;
+use super::names::{is_pointwise, variable};
 use super::{Overview, Row, selects};
 
 /// A brief table has at most this many rows.
@@ -79,9 +79,20 @@ impl Overview {
     }
 }
 
-/// The indices of the columns for a brief table.
+/// The indices of the columns for a brief table. Where some must go, `log_lik` and replicates keep
+/// one row each, unless the fit has nothing else.
 pub fn brief(names: &[&str]) -> Vec<usize> {
-    leading(names, MOST_ROWS)
+    if names.len() <= MOST_ROWS || names.iter().all(|name| *name == "lp__" || is_pointwise(name)) {
+        return leading(names, MOST_ROWS);
+    }
+    let is_first = |at: usize| at == 0 || variable(names[at - 1]) != variable(names[at]);
+    let (indices, kept): (Vec<usize>, Vec<&str>) = names
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|&(at, name)| is_first(at) || !is_pointwise(name))
+        .unzip();
+    leading(&kept, MOST_ROWS).into_iter().map(|at| indices[at]).collect()
 }
 
 /// As many leading elements of each variable as fit in `most`, the same number for all.

@@ -101,3 +101,17 @@ fn independent_draws_get_no_warning_about_mixing() {
         assert_eq!(folder.succeed(command).1, "");
     }
 }
+
+#[test]
+fn the_short_table_gives_its_room_to_the_parameters() {
+    let folder = Folder::with_program(
+        "parameters { vector[20] b; } model { b ~ std_normal(); }
+         generated quantities { vector[40] log_lik = rep_vector(b[1], 40), y_rep = log_lik; }",
+    );
+    for method in ["sample --warmup 20 --draws 5 -o fit", "optimize"] {
+        let (table, _) = folder.succeed(&format!("{method} m.stan --seed 1"));
+        assert_mentions(&table, &["b[20]", "log_lik[1]", "y_rep[1]"]);
+        assert!(!table.contains("log_lik[2]") && !table.contains("y_rep[2]"), "{table}");
+    }
+    assert_mentions(&folder.succeed("generate m.stan --fit fit").0, &["log_lik[15]", "y_rep[15]"]);
+}

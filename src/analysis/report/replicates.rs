@@ -2,15 +2,9 @@
 
 use super::Options;
 use super::distribution::spread;
-use crate::analysis::names::variable;
+use crate::analysis::names::{FIRST_AMBIGUOUS, replicated, variable};
 use crate::analysis::{Posterior, select};
 use crate::value::Datum;
-
-/// By convention, `y` followed by one of these replicates `y`.
-const SUFFIXES: [&str; 8] = ["_rep", "rep", "_ppc", "_sim", "_pred", "pred", "_new", "_tilde"];
-
-/// The last of them are also used for predictions at other inputs than the data's.
-const FIRST_AMBIGUOUS: usize = 4;
 
 const MOST_CHECKS: usize = 3;
 
@@ -34,10 +28,7 @@ pub struct Replicates {
 fn candidates<'a>(names: &[&'a str]) -> Vec<(&'a str, &'a str, usize)> {
     let mut variables: Vec<&str> = names.iter().map(|name| variable(name)).collect();
     variables.dedup();
-    let split = |name: &'a str| {
-        let stem = |(at, suffix): (usize, &&str)| Some((name, name.strip_suffix(suffix)?, at));
-        SUFFIXES.iter().enumerate().find_map(stem).filter(|(_, stem, _)| !stem.is_empty())
-    };
+    let split = |name: &'a str| replicated(name).map(|(stem, suffix)| (name, stem, suffix));
     let mut found: Vec<_> = variables.into_iter().filter_map(split).collect();
     found.sort_by_key(|&(_, _, suffix)| suffix);
     found
