@@ -22,7 +22,7 @@ pub use loo::{
     compare, loo,
 };
 pub use names::{bracketed, is_internal, select, selects};
-pub use overview::{Extreme, Overview, Row};
+pub use overview::{Extreme, Overview, Row, USUAL_QUANTILES};
 pub use posterior::{Origin, Posterior};
 pub use report::{Options as ReportOptions, report};
 pub use summary::{Summary, summarise};

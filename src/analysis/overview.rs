@@ -2,6 +2,9 @@
 
 use super::{Origin, Summary, Transitions, bracketed, is_internal, summarise};
 
+/// Those of a summary, unless others are asked for.
+pub const USUAL_QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
+
 /// One column, under its bracketed name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
@@ -34,7 +37,7 @@ impl Overview {
     /// Each chain holds rows with the value of each of `names` at its entry of `places`, so that
     /// equal columns are held and summarised once. The names are as in a Stan CSV file.
     pub fn new(names: &[&str], places: &[usize], chains: &[&[f64]], threads: usize) -> Self {
-        Self::with_quantiles(names, places, chains, &[0.05, 0.5, 0.95], threads)
+        Self::with_quantiles(names, places, chains, &USUAL_QUANTILES, threads)
     }
 
     /// The same, with other quantiles than the 5%, 50% and 95%.

@@ -8,13 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::error::require;
 use super::{ErrorKind, Result, Variable, variables};
-use crate::analysis::{Origin, Overview, Posterior, Row, select, too_few};
+use crate::analysis::{Origin, Overview, Posterior, Row, USUAL_QUANTILES, select, too_few};
 use crate::io::Earlier;
 use crate::io::draws::{self, Header};
 use crate::model::{self, cores};
-
-/// The quantiles that are found with the warnings.
-const USUAL_QUANTILES: [f64; 3] = [0.05, 0.5, 0.95];
 
 /// The draws of a run, with its diagnostics. It needs neither its model nor any file.
 ///

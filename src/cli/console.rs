@@ -52,7 +52,14 @@ pub fn result(text: &str) -> super::Result {
     write(stdout(), text, colour::tables).map_err(lost)
 }
 
-/// The same for a file's text, which a pipe or another file gets exactly.
+/// Prints a result and then its warnings, which are given even if the result is lost.
+pub fn conclude(text: &str, warnings: &[String]) -> super::Result {
+    let shown = result(text);
+    warnings.iter().for_each(|text| warning(text));
+    shown
+}
+
+/// A result that is a file's text, which a pipe or another file gets exactly.
 pub fn verbatim(text: &str) -> super::Result {
     let mut output = stdout().lock();
     let text = if output.is_terminal() { printable(text) } else { text.into() };

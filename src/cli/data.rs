@@ -8,7 +8,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde_json::json;
 
 use super::{Result, console};
-use crate::io;
+use crate::io::{self, draws::Header};
 use crate::ir::Program;
 use crate::model::{self, DataSource, Gathered};
 
@@ -79,6 +79,12 @@ impl fmt::Display for Source {
     }
 }
 
+impl fmt::Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.sources.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+    }
+}
+
 impl Data {
     pub fn file(path: Option<PathBuf>) -> Self {
         Self { sources: path.into_iter().map(Source::File).collect() }
@@ -115,8 +121,9 @@ impl Data {
         }
     }
 
-    /// The sources that a [record](Self::record) names.
-    pub fn recorded(record: &str) -> Self {
+    /// The sources that a fit's [record](Self::record) names.
+    pub fn of_fit(header: &Header) -> Self {
+        let record = header.setting("data.file").unwrap_or_default();
         let source = |entry: &serde_json::Value| match entry.as_object() {
             Some(object) => {
                 let (name, value) = object.iter().next()?;

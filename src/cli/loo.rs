@@ -94,15 +94,16 @@ impl Validate {
         if self.options.json {
             return json::print(self.object(&loo), &warnings);
         }
-        let shown = console::result(&if self.pointwise {
-            let row = |one: &Observation| csv_row(&one.name, &one.figures(), Precision::Full);
-            let rows: String = loo.observations.iter().map(row).collect();
-            format!("variable,{}\n{rows}", Observation::FIGURES.join(","))
-        } else {
-            format!("{}\n\n{}", loo.title(), loo.table())
-        });
-        warnings.iter().for_each(|warning| console::warning(warning));
-        shown
+        console::conclude(
+            &if self.pointwise {
+                let row = |one: &Observation| csv_row(&one.name, &one.figures(), Precision::Full);
+                let rows: String = loo.observations.iter().map(row).collect();
+                format!("variable,{}\n{rows}", Observation::FIGURES.join(","))
+            } else {
+                format!("{}\n\n{}", loo.title(), loo.table())
+            },
+            &warnings,
+        )
     }
 
     fn object(&self, loo: &Loo) -> Value {
@@ -172,15 +173,16 @@ impl Compare {
                 &warnings,
             );
         }
-        let shown = console::result(&format!(
-            "{} fits to {}, the best first\n\n{}\n{}\n",
-            names.len(),
-            counted(comparison.observations, "observation"),
-            comparison.table(),
-            comparison.verdicts().join("\n")
-        ));
-        warnings.iter().for_each(|warning| console::warning(warning));
-        shown
+        console::conclude(
+            &format!(
+                "{} fits to {}, the best first\n\n{}\n{}\n",
+                names.len(),
+                counted(comparison.observations, "observation"),
+                comparison.table(),
+                comparison.verdicts().join("\n")
+            ),
+            &warnings,
+        )
     }
 }
 

@@ -13,15 +13,12 @@ use super::load::Loaded;
 use super::output::Output;
 use super::progress::{Bar, Bars};
 use super::{Result, console, json, report};
-use crate::analysis::{Origin, Overview, Rows, counted, too_few};
+use crate::analysis::{Origin, Overview, Rows, USUAL_QUANTILES, counted, too_few};
 use crate::api;
 use crate::io::Folder;
-use crate::io::draws::Fit;
+use crate::io::draws::{Fit, MOST_VALUES};
 use crate::io::{self, checkpoint::Files};
 use crate::model::fit::{Phase, Settings, State};
-
-/// At most this many values are held for the summary (2 GB). More are read back from the files.
-const MOST_VALUES_KEPT: usize = 250_000_000;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -102,7 +99,8 @@ impl Arguments {
         let (mut stored, places) =
             loaded.model.distinct(&Vec::from_iter(0..names.len()), names.len());
         let rows = self.chains as usize * self.draws.div_ceil(self.thin) as usize;
-        if stored.len() > MOST_VALUES_KEPT / rows {
+        // Too many to hold for the summary are read back from the files.
+        if stored.len() > MOST_VALUES / rows {
             stored.clear();
         }
 
@@ -115,7 +113,7 @@ impl Arguments {
         let files: Vec<_> = (1..=self.chains).map(|id| self.chain_file(&folder, id)).collect();
         let seconds = began.elapsed().as_secs_f64();
         let overview = if stored.is_empty() {
-            Fit::open(&files)?.summarise(&[], &[0.05, 0.5, 0.95], settings.threads)?.overview
+            Fit::open(&files)?.summarise(&[], &USUAL_QUANTILES, settings.threads)?.overview
         } else {
             let draws: Vec<&[f64]> = values.iter().map(Vec::as_slice).collect();
             let origin = settings.hmc().map_or(Origin::FixedParameters, |_| Origin::Chains);
@@ -130,16 +128,17 @@ impl Arguments {
             let summary = json::summary(Some(&model), "sample", &overview, Rows::all_of(variables));
             json::print(json::of_new_fit(summary, settings.seed, seconds, &folder.path), &warnings)
         } else {
-            let shown = console::result(&format!(
-                "{} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
-                counted(self.chains as usize, "chain"),
-                self.draws.div_ceil(self.thin),
-                settings.seed,
-                folder.path.display(),
-                overview.table(variables),
-            ));
-            warnings.iter().for_each(|warning| console::warning(warning));
-            shown
+            console::conclude(
+                &format!(
+                    "{} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
+                    counted(self.chains as usize, "chain"),
+                    self.draws.div_ceil(self.thin),
+                    settings.seed,
+                    folder.path.display(),
+                    overview.table(variables),
+                ),
+                &warnings,
+            )
         };
         if self.report {
             drop(values);

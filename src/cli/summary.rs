@@ -1,4 +1,4 @@
-//! `stannic summary` and `stannic diagnose`: Stan CSV files in, tables and warnings out.
+//! `stannic summary` and `stannic diagnose`: files of draws in, tables and warnings out.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::methods::estimates;
 use super::{Result, console, cores, json};
-use crate::analysis::{self, Extreme, Overview, Row, Rows, diagnostic};
+use crate::analysis::{self, Extreme, Overview, Row, Rows, USUAL_QUANTILES, diagnostic};
 use crate::io::draws::{Fit, Summarised};
 use crate::io::{Precision, format_real};
 
@@ -87,10 +87,8 @@ impl Source {
 pub(super) fn briefly(paths: Vec<PathBuf>) -> Result {
     let files = Files { paths, combine: true };
     let source = Source { files, variables: Vec::new(), csv: false, json: false };
-    let fit = source.summarise(&[0.05, 0.5, 0.95])?;
-    let shown = console::result(&format!("{}\n\n{}", title(&fit), fit.overview.table(&[])));
-    fit.warnings.iter().for_each(|warning| console::warning(warning));
-    shown
+    let fit = source.summarise(&USUAL_QUANTILES)?;
+    console::conclude(&format!("{}\n\n{}", title(&fit), fit.overview.table(&[])), &fit.warnings)
 }
 
 impl Summarise {
@@ -103,12 +101,13 @@ impl Summarise {
                 json::summary(header.setting("model"), header.method(), &fit.overview, rows);
             return json::print(object, &fit.warnings);
         }
-        let shown = console::result(&match self.source.csv {
-            true => summaries_as_csv(&fit.overview, rows),
-            false => format!("{}\n\n{}", title(&fit), table(&fit, rows)),
-        });
-        fit.warnings.iter().for_each(|warning| console::warning(warning));
-        shown
+        console::conclude(
+            &match self.source.csv {
+                true => summaries_as_csv(&fit.overview, rows),
+                false => format!("{}\n\n{}", title(&fit), table(&fit, rows)),
+            },
+            &fit.warnings,
+        )
     }
 }
 

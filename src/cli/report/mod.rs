@@ -105,14 +105,12 @@ impl Contents {
             log_likelihood: self.log_lik.clone(),
             ..ReportOptions::default()
         };
-        let data = Data::recorded(header.setting("data.file").unwrap_or_default());
-        let sources: Vec<String> = data.sources.iter().map(ToString::to_string).collect();
         let files = match fit.paths() {
             [first, _, ..] => format!("{} and {} more", first.display(), fit.paths().len() - 1),
             _ => header.file.clone(),
         };
         let seed = header.setting("seed").unwrap_or_default().into();
-        let facts = [("seed", seed), ("data", sources.join(", ")), ("files", files)];
+        let facts = [("seed", seed), ("data", Data::of_fit(&header).to_string()), ("files", files)];
         options.facts.extend(facts.into_iter().filter(|(_, value)| !value.is_empty()));
 
         let wanted = observed_names(&names, &options);

@@ -38,8 +38,6 @@ pub fn read(
 }
 
 fn find(fit: &Fit, given: &Data) -> Result<(Data, Option<String>)> {
-    let names =
-        |data: &Data| data.sources.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     // To take a pipe's checksum would use it up.
     let checkpoint = checkpoint(fit).filter(|_| given.files().all(Path::is_file));
     if let Some((path, mut checkpoint)) = checkpoint {
@@ -49,14 +47,14 @@ fn find(fit: &Fit, given: &Data) -> Result<(Data, Option<String>)> {
                 Err(fault.split(". Restore").next().unwrap_or_default().into())
             }
             Err(_) => {
-                let doubt = format!("the data in {} are not those that were fitted", names(given));
+                let doubt = format!("the data in {given} are not those that were fitted");
                 Ok((given.clone(), Some(doubt)))
             }
         };
     }
     let mut data = given.clone();
     if given.sources.is_empty() {
-        data = Data::recorded(fit.header().setting("data.file").unwrap_or_default());
+        data = Data::of_fit(fit.header());
         if data.sources.is_empty() {
             return Err("the fit records no data file".into());
         }
@@ -67,8 +65,7 @@ fn find(fit: &Fit, given: &Data) -> Result<(Data, Option<String>)> {
     let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let is_newer = data.files().any(|file| written(file) > written(&fit.paths()[0]));
     let doubt = format!(
-        "the data are read from {}{}. The fit has no checkpoint to confirm that they are its own",
-        names(&data),
+        "the data are read from {data}{}. The fit has no checkpoint to confirm that they are its own",
         if is_newer { ", which was written after the draws" } else { "" }
     );
     Ok((data, Some(doubt)))

@@ -9,7 +9,7 @@ use crate::io::{excerpt, same_file};
 use crate::model::in_parallel;
 
 /// At most this many values are held at once (2 GB). More are read in passes.
-const MOST_VALUES: usize = 250_000_000;
+pub const MOST_VALUES: usize = 250_000_000;
 
 /// Distinct files with the same columns, each read as far as those.
 pub struct Fit {

@@ -20,7 +20,7 @@ use std::path::Path;
 
 pub use files::{files, is_fit, is_named_as_draws};
 pub(super) use fit::check_distinct;
-pub use fit::{Fit, Scanned, Summarised};
+pub use fit::{Fit, MOST_VALUES, Scanned, Summarised};
 pub use header::{DROPPED, Header};
 use row::RowParser;
 pub use write::{Format, Writer, dropped_setting, write};
