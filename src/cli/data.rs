@@ -50,6 +50,12 @@ impl Source {
         }
     }
 
+    /// Whether they are one value or one file, under whatever names.
+    fn is_same(&self, other: &Self) -> bool {
+        self == other
+            || matches!((self, other), (Self::File(a), Self::File(b)) if io::same_file(a, b))
+    }
+
     fn read(&self, wanted: &[&str]) -> Result<DataSource> {
         let (name, value) = match self {
             Self::File(path) => return io::data::source(path, wanted),
@@ -136,6 +142,22 @@ impl Data {
             Some(sources) => Self { sources },
             None => Self::file((!record.is_empty()).then(|| record.into())),
         }
+    }
+
+    /// Whether both have the same sources, in any order.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.sources.iter().all(|own| other.has(own))
+            && other.sources.iter().all(|own| self.has(own))
+    }
+
+    /// Whether both have files, and none in common.
+    pub fn has_other_files_than(&self, other: &Self) -> bool {
+        self.files().next().and(other.files().next()).is_some()
+            && !self.files().any(|file| other.has(&Source::File(file.into())))
+    }
+
+    fn has(&self, source: &Source) -> bool {
+        self.sources.iter().any(|own| own.is_same(source))
     }
 
     /// Reads every source. Of a table it keeps the columns that fill `wanted`.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use serde_json::{Value, json};
 
+use super::data::Data;
 use super::summary::{Files, csv_row};
 use super::{Result, console, cores, json};
 use crate::analysis::{self, Estimate, LOG_LIKELIHOOD, Loo, Observation, counted};
@@ -70,9 +71,8 @@ fn validate(fit: Fit, variable: &str) -> Result<(Loo, Vec<String>)> {
 
 /// The warning for quantities that were generated from other data than were fitted.
 pub(super) fn held_out(header: &Header) -> Option<String> {
-    let earlier = header.generated_from()?;
-    let (own, fitted) = (header.setting("data.file")?, earlier.setting("data.file")?);
-    (own != fitted).then(|| {
+    let (own, fitted) = (Data::of_fit(header), Data::of_fit(&header.generated_from()?));
+    (!own.is_same(&fitted)).then(|| {
         format!(
             "the quantities were generated with the data {own}, but the fit was to {fitted}. \
              Cross-validation holds only for observations that were fitted."
@@ -145,6 +145,7 @@ impl Compare {
         }
         analysis::check_comparable(&counts)?;
         let mut warnings = Vec::from_iter(chains_of_one_fit(&fits, &names));
+        warnings.extend(other_data(&fits, &names));
 
         let mut loos = Vec::new();
         for (fit, name) in fits.into_iter().zip(&names) {
@@ -198,5 +199,16 @@ fn chains_of_one_fit(fits: &[Fit], names: &[String]) -> Option<String> {
         "{} and {} are from one run. Give a folder for each fit, and not its chains.",
         names[at],
         names[at + 1]
+    ))
+}
+
+/// The warning for fits to different files, which may or may not hold the same observations.
+fn other_data(fits: &[Fit], names: &[String]) -> Option<String> {
+    let data: Vec<Data> = fits.iter().map(|fit| Data::of_fit(fit.header())).collect();
+    let at = data.iter().position(|own| own.has_other_files_than(&data[0]))?;
+    Some(format!(
+        "{} has the data {}, but {} has {}. The comparison holds only if the observations in \
+         them are the same, in the same order and on the same scale.",
+        names[0], data[0], names[at], data[at]
     ))
 }

@@ -176,4 +176,12 @@ fn generated_quantities_give_what_the_fit_gives() {
     folder.write("other.json", &folder.read("d.json"));
     folder.succeed("generate m.stan --data other.json --fit fit -o other");
     assert_mentions(&folder.succeed("loo other").1, &["the fit was to d.json"]);
+    assert_mentions(
+        &folder.succeed("compare fit other").1,
+        &["fit has the data d.json, but other"],
+    );
+
+    folder.succeed("generate m.stan --data ./d.json --fit fit -o same");
+    let warnings = folder.succeed("compare fit same").1;
+    assert!(!warnings.contains("d.json"), "{warnings}");
 }
