@@ -64,7 +64,12 @@ pub fn select(columns: &[impl AsRef<str>], selections: &[String]) -> Result<Vec<
         picked.extend(matching.map(|(index, _)| index));
         if picked.len() == before {
             let similar = nearest(selection, columns.map(variable));
-            let hint = similar.map(|other| format!("; is `{other}` meant?")).unwrap_or_default();
+            let is_list = selection.contains(',') && !selection.contains('[');
+            let hint = match similar {
+                _ if is_list => "; put spaces between names, and not commas".into(),
+                Some(other) => format!("; is `{other}` meant?"),
+                None => String::new(),
+            };
             return Err(format!("the draws have no variable `{selection}`{hint}"));
         }
     }

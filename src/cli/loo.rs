@@ -47,11 +47,7 @@ pub struct Compare {
 
 /// How many observations `variable` has.
 fn observations(fit: &Fit, variable: &str) -> Result<usize> {
-    if fit.header().dropped().any(|name| name == variable) {
-        return Err(format!(
-            "the fit was told to leave `{variable}` out; `stannic generate` makes it again"
-        ));
-    }
+    fit.header().check_kept(variable)?;
     Ok(Loo::columns(&fit.header().columns, variable)?.len())
 }
 

@@ -130,9 +130,9 @@ impl Arguments {
         } else {
             console::conclude(
                 &format!(
-                    "{} of {} draws in {seconds:.2} s, with seed {}, written to {}\n\n{}",
+                    "{} of {} in {seconds:.2} s, with seed {}, written to {}\n\n{}",
                     counted(self.chains as usize, "chain"),
-                    self.draws.div_ceil(self.thin),
+                    counted(self.draws.div_ceil(self.thin) as usize, "draw"),
                     settings.seed,
                     folder.path.display(),
                     overview.table(variables),

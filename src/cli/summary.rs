@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::methods::estimates;
 use super::{Result, console, cores, json};
-use crate::analysis::{self, Extreme, Overview, Row, Rows, USUAL_QUANTILES, diagnostic};
+use crate::analysis::{self, Extreme, Overview, Row, Rows, USUAL_QUANTILES, counted, diagnostic};
 use crate::io::draws::{Fit, Summarised};
 use crate::io::{Precision, format_real};
 
@@ -157,8 +157,7 @@ fn title(Summarised { overview, chains, has_no_optimum, .. }: &Summarised) -> St
         ("optimize", 1) => "The optimum".into(),
         ("optimize", count) => format!("{count} optima"),
         (method, files) if !overview.is_markov() => format!("{} draws by {method}", files * draws),
-        (_, 1) => format!("1 chain of {draws} draws"),
-        (_, count) => format!("{count} chains of {draws} draws"),
+        (_, count) => format!("{} of {}", counted(count, "chain"), counted(draws, "draw")),
     };
     header.setting("model").map_or(what.clone(), |model| format!("{what} from {model}"))
 }

@@ -203,6 +203,7 @@ pub fn not_text(start: &[u8]) -> Option<&'static str> {
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             "the file is a workbook or an archive; save the table as CSV"
         }
+        [b'P', b'A', b'R', b'1', 0x15, ..] => "the file is Parquet; save the table as CSV",
         _ => return None,
     })
 }

@@ -157,7 +157,7 @@ fn what_cannot_be_cross_validated_is_refused() {
     for (comment, reason) in [
         ("# method = optimize", "an optimum"),
         ("# algorithm = fixed_param", "parameters fixed"),
-        ("#", "has 1, of at least 21"),
+        ("#", "has 1, where 21 is the least"),
     ] {
         folder.write("one.csv", &format!("{comment}\nlp__,log_lik.1\n0,1\n"));
         assert_mentions(&folder.fail("loo one.csv"), &[reason]);

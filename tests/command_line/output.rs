@@ -84,6 +84,23 @@ fn names_are_checked_first_and_dropped_parameters_are_named_later() {
 }
 
 #[test]
+fn a_slip_in_reading_a_fit_is_given_its_cause() {
+    let folder = Folder::new();
+    let (table, _) =
+        folder.succeed(&format!("{SAMPLE} --draws 1 --drop next --format parquet -o fit"));
+    assert_mentions(&table, &["2 chains of 1 draw in"]);
+    for (line, cause) in [
+        ("summary fit --variables next", "told to leave `next` out"),
+        ("report fit --replicates next", "told to leave `next` out"),
+        ("loo fit --variable next[1]", "told to leave `next` out"),
+        ("summary fit --variables mu,sigma", "spaces between names"),
+        ("sample m.stan --data fit/chain_1.parquet", "the file is Parquet"),
+    ] {
+        assert_mentions(&folder.fail(line), &[cause]);
+    }
+}
+
+#[test]
 fn a_killed_or_finished_parquet_fit_resumes_to_the_same_draws() {
     let folder = Folder::new();
     let line = format!("{SAMPLE} --thin 2 --save-warmup --drop mu");

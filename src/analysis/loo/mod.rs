@@ -196,7 +196,9 @@ fn check(origin: Origin, draws: usize) -> Result<(), String> {
     let fault = match origin {
         Origin::Optimum => "an optimum is a single point".into(),
         Origin::FixedParameters => "this fit kept its parameters fixed".into(),
-        _ if draws < FEWEST_DRAWS => format!("this fit has {draws}, of at least {FEWEST_DRAWS}"),
+        _ if draws < FEWEST_DRAWS => {
+            format!("this fit has {draws}, where {FEWEST_DRAWS} is the least")
+        }
         _ => return Ok(()),
     };
     Err(format!("cross-validation needs draws from the posterior, and {fault}"))

@@ -94,6 +94,8 @@ impl Contents {
     /// The page, and the warnings in it that are about the draws.
     fn page(&self, fit: Fit) -> Result<(String, Vec<String>)> {
         let header = fit.header().clone();
+        let mut named = self.variables.iter().chain(&self.replicates).chain(&self.log_lik);
+        named.try_for_each(|name| header.check_kept(name))?;
         let names: Vec<&str> = header.columns.iter().map(String::as_str).collect();
         let mut options = ReportOptions {
             title: header.setting("model").unwrap_or(&header.file).into(),

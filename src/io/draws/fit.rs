@@ -149,6 +149,7 @@ impl Fit {
         variables: &[String],
         most: usize,
     ) -> Result<Vec<Vec<usize>>, String> {
+        variables.iter().try_for_each(|name| self.header().check_kept(name))?;
         let columns = &self.header().columns;
         let (mut kept, rest): (Vec<_>, Vec<_>) =
             (0..columns.len()).partition(|&index| columns[index].ends_with("__"));

@@ -6,7 +6,7 @@ use std::io::BufRead;
 use rustc_hash::FxHashSet;
 
 use super::Lines;
-use crate::analysis::Origin;
+use crate::analysis::{Origin, selects};
 use crate::io::binary::{Outline, WARMUP_FLAG};
 use crate::io::excerpt;
 
@@ -77,6 +77,17 @@ impl Header {
     /// The variables that the run was told to leave out.
     pub fn dropped(&self) -> impl Iterator<Item = &str> {
         self.setting(DROPPED).into_iter().flat_map(|names| names.split(','))
+    }
+
+    /// Refuses a variable that the run was told to leave out, or an element of one.
+    pub fn check_kept(&self, name: &str) -> Result<(), String> {
+        match self.dropped().find(|dropped| selects(dropped, name)) {
+            Some(dropped) => Err(format!(
+                "the fit was told to leave `{dropped}` out; if it is a generated quantity, \
+                 `stannic generate` makes it again"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// The first setting whose path is or ends with `key`: `thin`, or `data.file`.
