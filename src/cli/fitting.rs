@@ -1,6 +1,5 @@
 //! The options that every everyday fitting command has: a model, a [`Config`] and a folder out.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::value_parser;
@@ -9,7 +8,7 @@ use super::cmdstan::Config;
 use super::data::Data;
 use super::load::{Build, Loaded};
 use super::output::Output;
-use super::{Result, console};
+use super::{Result, console, json};
 use crate::check::lint;
 use crate::io::Folder;
 
@@ -67,7 +66,7 @@ impl Options {
     /// Loads the model, and mentions its likely mistakes.
     pub fn load(&self, seed: u64) -> Result<Loaded> {
         if self.json {
-            crate::eval::print_with(|line| drop(writeln!(std::io::stderr().lock(), "{line}")));
+            json::divert_print();
         }
         let loaded = self
             .build

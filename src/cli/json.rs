@@ -2,12 +2,18 @@
 //!
 //! `docs/diagnostics.md` lists the keys. Scripts rely on them, so none is renamed or removed.
 
+use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 use super::{Result, console};
 use crate::analysis::{Overview, Row, Rows};
+
+/// Sends a program's `print` to standard error, which leaves standard output to the object.
+pub fn divert_print() {
+    crate::eval::print_with(|line| drop(writeln!(std::io::stderr().lock(), "{line}")));
+}
 
 /// JSON has no NaN and no infinity. The first is `null`, and the second is a word that Python's
 /// `float` and JavaScript's `Number` both read.

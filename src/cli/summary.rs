@@ -84,11 +84,20 @@ impl Source {
 }
 
 /// Prints what `stannic sample` does for a fit: a short table, and warnings on every column.
-pub(super) fn briefly(paths: Vec<PathBuf>) -> Result {
+pub(super) fn briefly(paths: Vec<PathBuf>, json: bool) -> Result {
     let files = Files { paths, combine: true };
-    let source = Source { files, variables: Vec::new(), csv: false, json: false };
+    let source = Source { files, variables: Vec::new(), csv: false, json };
     let fit = source.summarise(&USUAL_QUANTILES)?;
+    if json {
+        return print_json(&fit, Rows::All);
+    }
     console::conclude(&format!("{}\n\n{}", title(&fit), fit.overview.table(&[])), &fit.warnings)
+}
+
+fn print_json(fit: &Summarised, rows: Rows) -> Result {
+    let header = &fit.chains[0].header;
+    let object = json::summary(header.setting("model"), header.method(), &fit.overview, rows);
+    json::print(object, &fit.warnings)
 }
 
 impl Summarise {
@@ -96,10 +105,7 @@ impl Summarise {
         let fit = self.source.summarise(&self.quantiles)?;
         let rows = Rows::all_of(&self.source.variables);
         if self.source.json {
-            let header = &fit.chains[0].header;
-            let object =
-                json::summary(header.setting("model"), header.method(), &fit.overview, rows);
-            return json::print(object, &fit.warnings);
+            return print_json(&fit, rows);
         }
         console::conclude(
             &match self.source.csv {

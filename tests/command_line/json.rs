@@ -40,3 +40,19 @@ fn a_fit_prints_what_summary_does_and_keeps_print_apart() {
     let rows = &folder.object("laplace m.stan --draws 10")["summary"];
     assert!(rows[39]["variable"] == "x[40]" && rows[39].get("rhat").is_none(), "{rows}");
 }
+
+#[test]
+fn a_resumed_fit_ends_with_json_and_a_report_as_a_new_one_does() {
+    let folder = Folder::with_program(
+        r#"data { int N; vector[N] y; } transformed data { print("hello"); }
+           parameters { real mu; } model { y ~ normal(mu, 1); }
+           generated quantities { array[N] real y_rep = normal_rng(rep_vector(mu, N), 1); }"#,
+    );
+    folder.write("t.csv", "y\n1\n2\n4\n");
+    folder.succeed("sample m.stan --data t.csv --chains 2 --warmup 30 --draws 10 --report -o fit");
+    let resumed = folder.object("resume fit --draws 25 --report");
+    assert_eq!(resumed["summary"], folder.object("summary fit")["summary"]);
+    folder.succeed("report fit -o again.html");
+    assert_mentions(&folder.read("fit/report.html"), &["2 chains of 25"]);
+    assert!(folder.read("fit/report.html") == folder.read("again.html"));
+}

@@ -13,7 +13,7 @@ use crate::cli::data::Data;
 use crate::cli::fitting::MOST;
 use crate::cli::progress::Bars;
 use crate::cli::sample::seconds;
-use crate::cli::{Result, console, summary};
+use crate::cli::{Result, console, json, report, summary};
 use crate::io::Folder;
 use crate::io::checkpoint::{self, Checkpoint, Files};
 use crate::io::{self, Precision};
@@ -38,6 +38,12 @@ pub struct Arguments {
     /// The time between checkpoints [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     checkpoint_every: Option<Duration>,
+    /// Write report.html, with diagnostics and plots, beside the draws
+    #[arg(long)]
+    report: bool,
+    /// Print the summary of every column as JSON, with the warnings in it
+    #[arg(long)]
+    json: bool,
 }
 
 impl Arguments {
@@ -45,6 +51,15 @@ impl Arguments {
         let path = locate(&self.fit)?;
         let (mut record, claim) = Checkpoint::read(&path)?;
         let claimed = record.everyday.then(|| Folder::open(folder(&path))?.claim()).transpose()?;
+        let page = folder(&path).join(io::report::NAME);
+        if self.report && claimed.is_none() {
+            return Err("--report: this fit has no folder of its own; use `stannic report`".into());
+        } else if self.report {
+            io::report::check(&page)?;
+        }
+        if self.json {
+            json::divert_print();
+        }
         let build = record::program(&record, &path)?;
         let data = record::data(&mut record, &path, &self.data)?;
         let changes = [("method.sample.num_samples", self.draws), ("num_threads", self.threads)];
@@ -104,18 +119,24 @@ impl Arguments {
         // From here on, a kill leaves a checkpoint that asks for the new number of draws.
         run.keeper.iter().try_for_each(|keeper| keeper.write(false).map(drop))?;
         chains.iter_mut().zip(marks).try_for_each(|(chain, marks)| chain.sink.resume(marks))?;
-        let report = folder(&path).join(io::report::NAME);
         let is_unfinished = |chain: &Chain<_>| chain.state.done < settings.iterations();
-        if claimed.is_some() && chains.iter().any(is_unfinished) && io::report::is_report(&report) {
-            io::remove(&report)?;
-            console::note(&format!("note: {} is of fewer draws, and is removed", report.display()));
+        if claimed.is_some() && chains.iter().any(is_unfinished) && io::report::is_report(&page) {
+            io::remove(&page)?;
+            console::note(&format!("note: {} is of fewer draws, and is removed", page.display()));
         }
         run.sample(chains, profile_file)?;
+        // The report reads the checkpoint, which the run has a claim on.
+        drop(run);
 
-        if settings.draws == 0 {
+        if settings.draws == 0 && !self.json {
             return Ok(());
         }
-        summary::briefly(files.into_iter().map(|files| files.draws).collect())
+        let files: Vec<PathBuf> = files.into_iter().map(|files| files.draws).collect();
+        let shown = summary::briefly(files.clone(), self.json);
+        if self.report {
+            report::on_new_fit(&files, folder(&path), &[])?;
+        }
+        shown
     }
 }
 
