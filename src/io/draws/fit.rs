@@ -242,7 +242,7 @@ const IDENTITY: [(&str, Setting); 8] = [
     ("the data file", |header| Some(header.setting("data.file")?.trim_start_matches("./").into())),
     ("the number of warmup iterations", |header| Some(header.warmup_iterations()?.to_string())),
     ("the number of iterations", |header| Some(header.sampling_iterations()?.to_string())),
-    ("the thinning", |header| Some(header.thin().to_string())),
+    ("the thinning", |header| header.setting("thin").map(|_| header.thin().to_string())),
     // Chains that are run one by one may each have a seed of their own.
     ("the seed", |header| {
         let is_one_run = header.setting("num_chains")? != "1";
