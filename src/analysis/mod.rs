@@ -24,7 +24,7 @@ pub use loo::{
 pub use names::{bracketed, is_internal, select, selects};
 pub use overview::{Extreme, Overview, Row, USUAL_QUANTILES};
 pub use posterior::{Origin, Posterior};
-pub use report::{Options as ReportOptions, report};
+pub use report::Options as ReportOptions;
 pub use summary::{Summary, summarise};
 pub use table::{Rows, align, brief, counted, diagnostic};
 pub use transitions::{LEAST_E_BFMI, Transitions};

@@ -34,17 +34,14 @@ impl Fit {
         let Report { variables, model, observed, replicates, log_lik } = options.clone();
         let (header, data) =
             (self.header(), model.map(|model| model.data()?.merged()).transpose()?);
-        let seed = header.setting("seed").map(|seed| ("seed", seed.into()));
         let options = ReportOptions {
-            title: header.setting("model").unwrap_or(&header.file).into(),
-            facts: [("method", self.method().into())].into_iter().chain(seed).collect(),
-            max_depth: header.max_depth(),
             variables,
             data: data.as_ref(),
             data_caveat: data.is_none().then(|| "the report was not given the fit's model".into()),
             observed,
             replicates,
             log_likelihood: log_lik,
+            ..header.report_options()
         };
         let saved = self.chains.iter().filter(|_| header.is_markov());
         let warmup: Vec<_> = saved.map(|own| &own.values[..own.leading * self.width()]).collect();

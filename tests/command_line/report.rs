@@ -3,7 +3,7 @@
 use std::fs;
 
 use stannic::analysis::report::Report;
-use stannic::analysis::{Origin, Posterior, ReportOptions, report};
+use stannic::analysis::{Origin, Posterior, ReportOptions};
 use stannic::value::Datum;
 
 use super::{DATA, Folder, assert_mentions};
@@ -232,8 +232,9 @@ fn columns_that_come_in_parts_give_the_same_page() {
         });
     };
 
-    let (indices, mut whole) = (Vec::from_iter(0..all.len()), String::new());
-    with_part(&indices, &mut |posterior| whole = report(posterior, &options, 1).unwrap());
+    let (indices, mut whole) = (Vec::from_iter(0..all.len()), Report::new(&all, &options).unwrap());
+    with_part(&indices, &mut |posterior| whole.add(posterior, &[], 1).unwrap());
+    let whole = whole.finish(&[]);
     let mut in_parts = Report::new(&all, &options).unwrap();
     for part in indices[1..].chunks(7) {
         with_part(&[&[0], part].concat(), &mut |part| in_parts.add(part, &[], 2).unwrap());

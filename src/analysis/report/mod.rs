@@ -19,7 +19,7 @@ mod validation;
 pub use replicates::observed_names;
 
 use super::names::variable;
-use super::{LOG_LIKELIHOOD, Loo, Origin, Overview, Posterior, counted, select, selects, too_few};
+use super::{LOG_LIKELIHOOD, Loo, Origin, Overview, Posterior, counted, select, selects};
 use crate::infer::pareto::smooth;
 use crate::value::Bindings;
 use choice::{Choice, Column};
@@ -61,14 +61,6 @@ pub struct Options<'a> {
     pub log_likelihood: Option<String>,
 }
 
-/// The page for draws that are all in memory. It is an error to name a variable that they lack.
-pub fn report(posterior: &Posterior, options: &Options, threads: usize) -> Result<String, String> {
-    let mut report = Report::new(posterior.names, options)?;
-    report.add(posterior, &[], threads)?;
-    let short = too_few(posterior.draws_per_chain()).filter(|_| posterior.origin == Origin::Chains);
-    Ok(report.finish(short.as_slice()))
-}
-
 pub struct Report<'a> {
     options: &'a Options<'a>,
     choice: Choice<'a>,
@@ -87,7 +79,8 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// `names` are those of all the columns that will be added.
+    /// `names` are those of all the columns that will be added. It is an error if the options name
+    /// a variable that they lack.
     pub fn new(names: &[&str], options: &'a Options<'a>) -> Result<Self, String> {
         select(names, &options.variables)?;
         if let Some(name) = &options.log_likelihood {

@@ -98,21 +98,17 @@ impl Contents {
         named.try_for_each(|name| header.check_kept(name))?;
         let names: Vec<&str> = header.columns.iter().map(String::as_str).collect();
         let mut options = ReportOptions {
-            title: header.setting("model").unwrap_or(&header.file).into(),
-            facts: vec![("method", header.method().into())],
-            max_depth: header.max_depth(),
             variables: self.variables.clone(),
             observed: self.observed.clone(),
             replicates: self.replicates.clone(),
             log_likelihood: self.log_lik.clone(),
-            ..ReportOptions::default()
+            ..header.report_options()
         };
         let files = match fit.paths() {
             [first, _, ..] => format!("{} and {} more", first.display(), fit.paths().len() - 1),
             _ => header.file.clone(),
         };
-        let seed = header.setting("seed").unwrap_or_default().into();
-        let facts = [("seed", seed), ("data", Data::of_fit(&header).to_string()), ("files", files)];
+        let facts = [("data", Data::of_fit(&header).to_string()), ("files", files)];
         options.facts.extend(facts.into_iter().filter(|(_, value)| !value.is_empty()));
 
         let wanted = observed_names(&names, &options);

@@ -6,7 +6,7 @@ use std::io::BufRead;
 use rustc_hash::FxHashSet;
 
 use super::Lines;
-use crate::analysis::{Origin, selects};
+use crate::analysis::{Origin, ReportOptions, selects};
 use crate::io::binary::{Outline, WARMUP_FLAG};
 use crate::io::excerpt;
 
@@ -153,6 +153,17 @@ impl Header {
     pub fn generated_from(&self) -> Option<Self> {
         let path = std::path::Path::new(self.setting("fitted_params")?.split(',').next()?);
         Some(path.is_file().then(|| super::Reader::open(path))?.ok()?.header)
+    }
+
+    /// What the settings have to say in a report.
+    pub fn report_options<'a>(&self) -> ReportOptions<'a> {
+        let seed = self.setting("seed").map(|seed| ("seed", seed.into()));
+        ReportOptions {
+            title: self.setting("model").unwrap_or(&self.file).into(),
+            facts: [("method", self.method().into())].into_iter().chain(seed).collect(),
+            max_depth: self.max_depth(),
+            ..ReportOptions::default()
+        }
     }
 
     /// The seed of a fit by stannic. Another's has other random streams.
