@@ -70,7 +70,7 @@ impl Model {
         &self.inferred
     }
 
-    /// Those sizes in words, each with the table that gave it.
+    /// What was taken from tables, in words: those sizes, and columns named in another case.
     pub fn data_notes(&self) -> &[String] {
         &self.notes
     }

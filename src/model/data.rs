@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::gather::stem;
 use super::{Error, Gathered};
 use crate::eval::{Evaluator, Shape, filled};
 use crate::graph::{Fault, Result};
@@ -118,7 +117,7 @@ fn read_variable(
 
 fn missing(program: &Program, name: &str, data: &Bindings) -> Fault {
     let is_spare = |key: &&str| program.data.iter().all(|other| other.name != *key);
-    let similar = nearest(name, data.keys().map(|key| stem(key)).filter(is_spare));
+    let similar = nearest(name, data.keys().map(String::as_str).filter(is_spare));
     let hint = similar.map(|other| format!("; is `{other}` meant to be it?"));
     // The last words are CmdStan's, which scripts look for.
     let reason = hint.as_deref().unwrap_or(": the variable does not exist in the data");

@@ -3,7 +3,7 @@
 //!
 //! Nothing is dropped, joined or recoded. Values meet their declarations later, in the model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ir::{Declaration, Element, Expression, ExpressionKind, Program};
 use crate::value::{Bindings, Datum, Real};
@@ -24,6 +24,8 @@ pub struct Gathered {
     pub bindings: Bindings,
     /// The sizes that only tables gave. They are among the bindings too.
     pub inferred: Vec<(String, usize)>,
+    /// The variables that were filled by a column whose name is in another case, and that name.
+    pub respelt: Vec<(String, String)>,
     /// Where each data variable came from, in a message's words; if from nowhere, every source.
     pub origins: BTreeMap<String, String>,
 }
@@ -42,13 +44,15 @@ pub fn data_names(program: &Program) -> Vec<&str> {
     program.data.iter().map(|declaration| declaration.name.as_str()).collect()
 }
 
-/// Whether a table's column may fill a variable, or a column of it.
+/// Whether a table's column may fill a variable, or a column of it. Case matters in a name of one
+/// letter, since `x` and `X`, or `n` and `N`, are seldom the same thing.
 pub fn may_fill(column: &str, variable: &str) -> bool {
-    stem(column) == variable
+    let stem = stem(column);
+    stem == variable || stem.len() > 1 && stem.eq_ignore_ascii_case(variable)
 }
 
 /// A column's name without its number in a matrix.
-pub(super) fn stem(column: &str) -> &str {
+fn stem(column: &str) -> &str {
     matrix_column(column).map_or(column, |(matrix, _)| matrix)
 }
 
@@ -67,16 +71,19 @@ pub fn gather(program: &Program, mut sources: Vec<DataSource>) -> Result<Gathere
     let mut extents: BTreeMap<usize, Vec<Extent>> = BTreeMap::new();
     for declaration in &program.data {
         let (name, sizes) = (&declaration.name, sizes(declaration));
+        let respelt = other_case(program, &sources, name).filter(|_| !sizes.is_empty());
+        let key = respelt.as_ref().unwrap_or(name);
         for source in &mut sources {
             let matrix = source.rows.filter(|_| sizes.len() == 2);
-            let matrix = matrix.and_then(|rows| take_matrix(&mut source.bindings, name, rows));
+            let matrix = matrix.and_then(|rows| take_matrix(&mut source.bindings, key, rows));
             let (datum, width) = matrix.unzip();
-            let Some(datum) = datum.or_else(|| source.bindings.remove(name)) else { continue };
+            let Some(datum) = datum.or_else(|| source.bindings.remove(key)) else { continue };
             if let Some(first) = gathered.origins.insert(name.clone(), source.name.clone()) {
                 let second = &source.name;
                 return Err(format!("`{name}` is given twice, by {first} and {second}; keep one"));
             }
             gathered.bindings.insert(name.clone(), datum);
+            gathered.respelt.extend(respelt.clone().map(|column| (name.clone(), column)));
             let counts = [(source.rows, "rows".into()), (width, format!("`{name}` columns"))];
             for (expression, (count, what)) in sizes.iter().zip(counts) {
                 if let (&ExpressionKind::Variable(slot), Some(size)) = (&expression.kind, count) {
@@ -106,12 +113,18 @@ pub fn gather(program: &Program, mut sources: Vec<DataSource>) -> Result<Gathere
 }
 
 impl Gathered {
-    /// Each inferred size and where it is from, for the user to see.
+    /// What was taken for granted, for the user to see.
     pub fn notes(&self) -> Vec<String> {
-        let note = |(name, size): &(String, usize)| {
-            format!("{name} = {size}, from {}", self.origins[name])
-        };
-        self.inferred.iter().map(note).collect()
+        let origin = |name: &String| &self.origins[name];
+        let sizes = self
+            .inferred
+            .iter()
+            .map(|(name, size)| format!("{name} = {size}, from {}", origin(name)));
+        let columns = self
+            .respelt
+            .iter()
+            .map(|(name, column)| format!("`{name}` is `{column}` in {}", origin(name)));
+        sizes.chain(columns).collect()
     }
 
     /// Gives the size `name` the value that the tables agree on, or checks the one that it has.
@@ -139,6 +152,22 @@ impl Gathered {
         }
         Ok(())
     }
+}
+
+/// How the tables spell a variable, if in only one way, which is no variable's own.
+fn other_case(program: &Program, sources: &[DataSource], name: &str) -> Option<String> {
+    if sources.iter().any(|source| source.bindings.contains_key(name)) {
+        return None;
+    }
+    let tables = sources.iter().filter(|source| source.rows.is_some());
+    let columns = tables.flat_map(|table| table.bindings.keys());
+    let mut spellings: BTreeSet<&str> =
+        columns.filter(|column| may_fill(column, name)).map(|column| stem(column)).collect();
+    let only = spellings.pop_first().filter(|_| spellings.is_empty())?;
+    let is_elsewhere =
+        |source: &DataSource| source.rows.is_none() && source.bindings.contains_key(only);
+    let is_taken = program.data.iter().any(|declaration| declaration.name == only);
+    (!is_taken && !sources.iter().any(is_elsewhere)).then(|| only.into())
 }
 
 /// A variable's sizes, outermost first. Tuples, which no table holds, have none.

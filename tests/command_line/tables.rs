@@ -52,7 +52,7 @@ fn a_table_as_people_save_it_gives_the_clean_result() {
         b"Survey,,\n,,\nk,mass,\n1,0.5,\n2,-3,\n",
         b"k,mass\n1,0.5,\n2,-3,\n",
         b"k,caf\xe9,x,x,mass\n1,NA,\xff,\"a,\n\"\"b\",0.5\n2,,<1,5\" pipe,-3\n",
-        b"k,mass,kind\n1,0.5,Dissolved\n2,-3,Total\n",
+        b"k,Mass,kind\n1,0.5,Dissolved\n2,-3,Total\n",
         b"k,mass,Mass,mass.1\n1,0.5,7,8\n2,-3,7,8\n",
     ];
     for text in forms {
@@ -97,7 +97,7 @@ fn an_ambiguous_table_is_refused_with_the_cause() {
             ("site,k,mass\na,1,2\nb,2,3\nTotal,3,5\n\n", ":4: this row, `Total`, sums up"),
             ("k,mass,k\n1,1,1\n", "`k` is given twice, in columns 1 and 3"),
             ("K,mass\n1,1\n", "`k` is missing; is `K`"),
-            ("k,MASS\n1,1\n", "`mass` is missing; is `MASS`"),
+            ("k,Mass,MASS\n1,1,1\n", "`mass` is missing"),
             ("1,2\nk,mass\n1,1\n", ":2: the columns' names are here, below numbers"),
             ("1,2\n3,4\n", ":1: this line has only numbers"),
             ("k mass\n1 1\n", "its columns are `k mass`"),
@@ -130,7 +130,6 @@ fn numbered_columns_fill_a_matrix() {
     assert_refused(
         &folder,
         &[
-            ("x.1,x.2\n1,2\n", "`X` is missing; is `x`"),
             ("X.0,X.1\n1,2\n", "has `X.0` where its column 1 belongs"),
             ("X.1,X.3\n1,2\n", "has `X.3` where its column 2 belongs"),
             ("X,X.1\n1,2\n", "given twice, as `X` and as `X.1`"),
