@@ -149,12 +149,12 @@ pub fn adopt(record: &mut Checkpoint) {
     }
 }
 
+/// Ends the complaint about a changed file, for one who would resume.
+pub const REMEDY: &str = ". Restore it, or begin a new fit";
+
 fn changed(what: &str, file: &Path) -> String {
-    format!(
-        "the {what} has changed since the fit began: {} is not as it was. Restore it, or begin a \
-         new fit",
-        file.display()
-    )
+    let file = file.display();
+    format!("the {what} has changed since the fit began: {file} is not as it was{REMEDY}")
 }
 
 fn mark(path: &Path) -> Result<Mark> {

@@ -44,7 +44,7 @@ fn find(fit: &Fit, given: &Data) -> Result<(Data, Option<String>)> {
         return match record::data(&mut checkpoint, &path, given) {
             Ok(data) => Ok((data, None)),
             Err(fault) if given.sources.is_empty() => {
-                Err(fault.split(". Restore").next().unwrap_or_default().into())
+                Err(fault.trim_end_matches(record::REMEDY).into())
             }
             Err(_) => {
                 let doubt = format!("the data in {given} are not those that were fitted");
