@@ -59,7 +59,7 @@ def _approximation(p: float) -> tuple[float, float]:
 
 
 def _plot(chosen: pd.Series, resampled: NDArray[np.float64]) -> Figure:
-    figure, axes = plt.subplots(figsize=(8, 3.3))
+    figure, axes = plt.subplots(figsize=(8, 3.7))
     grid = np.linspace(0, 1, 500)
     bins = list((np.arange(PARTICLES + 2) - 0.5) / PARTICLES)
     for k, ((name, p), draws) in enumerate(zip(chosen.items(), resampled.T, strict=True)):
@@ -80,5 +80,5 @@ def _plot(chosen: pd.Series, resampled: NDArray[np.float64]) -> Figure:
         xlim=(0, 1),
         title="As predicted (dashed), resampled (bars), and the normal approximation (curves)",
     )
-    figure.legend(loc="outside lower center", ncols=3, fontsize=8)
+    figure.legend(loc="outside lower center")
     return figure

@@ -53,6 +53,8 @@ def analyse(study: Study, samples: Samples) -> None:
         )
 
     if samples.origin == "simulation":
+        sb = ELEMENTS.index("Sb")
+        checks.truth("mean of Sb, mostly non-detects", fit["mu"][:, sb], TRUE_MEANS[sb])
         checks.truth("sigma", fit["sigma"], TRUE_SIGMA)
         for k in range(N_AXES):
             checks.truth(f"spread along axis {k + 1}", fit["spread"][:, k], TRUE_SPREAD[k])
@@ -71,7 +73,9 @@ def analyse(study: Study, samples: Samples) -> None:
 
 
 def _check_axes(study: Study, fit: stannic.Fit, source: str, axes: NDArray[np.float64]) -> None:
-    worst = np.max(np.abs(fit["axes"].mean(axis=0) - axes) / fit["axes"].std(axis=0))
+    # A loading is a cosine, so its posterior is skewed near 1. That of its angle is not.
+    angles = np.arccos(fit["axes"])
+    worst = np.max(np.abs(angles.mean(axis=0) - np.arccos(axes)) / angles.std(axis=0))
     ours = f"worst of {axes.size} is {worst:.1f} sd off"
     study.checks.holds("loadings", ours, f"{source}, within {SIGMAS} sd", worst < SIGMAS)
 

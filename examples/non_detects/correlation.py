@@ -17,12 +17,13 @@ from non_detects.samples import ELEMENTS, TABLE_1, Samples, design, measure
 # The simulated elements share one factor, so a correlation is the product of two of these.
 LOADINGS = np.array([0.2, 0.9, 0.85, -0.4, 0.7, 0.5, 0.75, 0.6, 0.9])
 TRUE_NU = 3.0
+RELATIVE_SCALE = 0.1  # of each element, to its median in the paper
 
 
 def simulate(study: Study, nu: float | None = TRUE_NU) -> Samples:
     """Multivariate Student-t samples, or Gaussian ones, as often censored as the real ones."""
     site, date = design(study.rng, 25 if study.quick else 58)
-    elements = ELEMENTS[:4] if study.quick else ELEMENTS
+    elements = ELEMENTS[2:6] if study.quick else ELEMENTS
     size = len(elements)
     noise = study.rng.multivariate_normal(
         np.zeros(size), _true_matrix(size), len(site), method="cholesky"
@@ -30,7 +31,7 @@ def simulate(study: Study, nu: float | None = TRUE_NU) -> Samples:
     if nu is not None:
         noise /= np.sqrt(study.rng.chisquare(nu, (len(site), 1)) / nu)
     medians = np.array([TABLE_1[element][0] for element in elements])
-    true = pd.DataFrame(medians * (1 + noise / 10), columns=elements)
+    true = pd.DataFrame(medians * (1 + RELATIVE_SCALE * noise), columns=elements)
     # A limit stays well above zero even where the heavy tails do not.
     limits = [true[element].quantile(TABLE_1[element][3] / 100) for element in elements]
     return measure(true, np.maximum(limits, 0.7 * medians), site, date)
@@ -59,6 +60,12 @@ def analyse(study: Study, samples: Samples) -> None:
 
     if samples.origin == "simulation":
         checks.truth("Student t: nu", fits["Student t"]["nu"][:, 0], TRUE_NU)
+        # Antimony is mostly non-detects, so its results rest on their treatment.
+        sb, median = elements.index("Sb"), TABLE_1["Sb"][0]
+        checks.truth("Student t: location of Sb", fits["Student t"]["location"][:, sb], median)
+        checks.truth(
+            "Student t: scale of Sb", fits["Student t"]["scale"][:, sb], RELATIVE_SCALE * median
+        )
         _check_recovery(study, "Student t", fits["Student t"])
         name = "Gaussian, on Gaussian data"
         _check_recovery(study, name, _fit(study, simulate(study, nu=None), name, robust=0))

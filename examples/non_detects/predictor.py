@@ -20,7 +20,7 @@ def simulate(study: Study) -> Samples:
     cadmium = np.abs(TRUTH["x_location"] + TRUTH["x_scale"] * noise[0])
     cobalt = TRUTH["intercept"] + TRUTH["slope"] * cadmium + 0.5 * noise[1]
     cobalt[0] = 300  # the real data have one such value
-    return measure(pd.DataFrame({"Cd": cadmium, "Co": cobalt}), [1.2, 2.0], site, date)
+    return measure(pd.DataFrame({"Cd": cadmium, "Co": cobalt}), [1.4, 2.0], site, date)
 
 
 def analyse(study: Study, samples: Samples) -> None:
