@@ -2,7 +2,7 @@
 //!
 //! It computes on known values and records nodes on traced ones, so the same code runs
 //! `transformed data`, traces the model and runs `generated quantities`. Control flow on traced
-//! values is predicated: see [`branch`].
+//! values is predicated: see `branch`.
 
 mod assign;
 mod branch;

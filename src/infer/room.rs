@@ -6,7 +6,7 @@ use crate::memory;
 /// The most coordinates for a method that keeps a full matrix, which then takes 3.2 GB.
 const MOST_DENSE: usize = 20_000;
 
-/// Refuses a dimension beyond [`MOST_DENSE`], or beyond what there is memory for.
+/// Refuses a dimension beyond `MOST_DENSE`, or beyond what there is memory for.
 pub fn check_dense(method: &str, dimension: usize) -> Result<(), Fatal> {
     if dimension <= MOST_DENSE {
         // A matrix, its factor and its next value.

@@ -1,16 +1,16 @@
 //! Graph to tape.
 //!
-//! 1. [`weights`] dissolves the linear part of the target into weighted terms.
-//! 2. [`collapse`] replaces sums of squares by small quadratic forms.
-//! 3. [`partition`] cuts a large graph into stages, so that nothing below holds more than one.
-//! 4. [`simplify`] copies a stage into a [`dag`], folding the algebra and dropping proven checks.
-//! 5. [`schedule`] groups nodes into batches, and [`layout`] orders each batch's rows.
-//! 6. [`emit`] writes the forward instructions, and [`reverse`] derives the others from them.
+//! 1. `weights` dissolves the linear part of the target into weighted terms.
+//! 2. `collapse` replaces sums of squares by small quadratic forms.
+//! 3. `partition` cuts a large graph into stages, so that nothing below holds more than one.
+//! 4. `simplify` copies a stage into a `dag`, folding the algebra and dropping proven checks.
+//! 5. `schedule` groups nodes into batches, and `layout` orders each batch's rows.
+//! 6. `emit` writes the forward instructions, and `reverse` derives the others from them.
 //!
-//! With optimisation off, [`plain`] stands in for all but the last: one scalar step for each node.
+//! With optimisation off, `plain` stands in for all but the last: one scalar step for each node.
 //!
-//! [`interval`] serves step 4; [`groups`], [`components`], [`scan`] and [`columns`] step 5; and
-//! [`runs`] step 6. Callers go through [`compiled`], which traces a function, plans it, and runs
+//! `interval` serves step 4; `groups`, `components`, `scan` and `columns` step 5; and
+//! `runs` step 6. Callers go through `compiled`, which traces a function, plans it, and runs
 //! its tapes.
 
 mod collapse;

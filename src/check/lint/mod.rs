@@ -1,6 +1,6 @@
 //! A valid program in, its likely mistakes out.
 //!
-//! Each lint has a file, and works from the [`facts`] that they share. All take time in proportion
+//! Each lint has a file, and works from the `facts` that they share. All take time in proportion
 //! to the program, and stay silent where they cannot tell. `docs/lints.md` describes them.
 
 mod allow;

@@ -1,6 +1,6 @@
 //! The formatter: a parsed program in, its text out.
 //!
-//! [`upgrade`] and [`tidy`] edit a few tokens and leave the rest of the text alone; what they give
+//! `upgrade` and `tidy` edit a few tokens and leave the rest of the text alone; what they give
 //! is parsed again. [`lay_out`] then copies every token and comment in order, and chooses only the
 //! blanks between them.
 
