@@ -8,22 +8,28 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain
 from numbers import Complex, Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ._stannic import Datum, Program, Source, Type
 
+
+class Frame(Protocol):
+    """A data frame by pandas, Polars or Arrow."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
 Path: TypeAlias = "str | os.PathLike[str]"
-OneSource: TypeAlias = "Path | Mapping[str, Any] | pd.DataFrame"
+OneSource: TypeAlias = "Path | Mapping[str, Any] | Frame"
 Data: TypeAlias = "OneSource | Sequence[OneSource]"
 
 MISSING = ", and Stan has no missing values"
@@ -40,9 +46,20 @@ def existing(path: Path) -> str:
     return os.fspath(path)
 
 
-def is_pandas(value: object, kind: str) -> bool:
-    """Whether the value is of one of pandas' classes. This never imports pandas."""
-    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+def is_from(package: str, kind: str, value: object) -> bool:
+    """Whether the value is of one of a package's classes. This never imports the package."""
+    return isinstance(value, getattr(sys.modules.get(package), kind, ()))
+
+
+def named_columns(value: Any) -> Iterable[tuple[Any, Any]] | None:
+    """The columns of a data frame by pandas, Polars or Arrow, or None for anything else."""
+    if is_from("pandas", "DataFrame", value):
+        return ((name, series) for name, series in value.items())
+    if is_from("polars", "DataFrame", value):
+        return zip(value.columns, value.get_columns(), strict=True)
+    if is_from("pyarrow", "Table", value) or is_from("pyarrow", "RecordBatch", value):
+        return zip(value.schema.names, value.columns, strict=True)
+    return None
 
 
 def sources(data: Data, program: Program, types: Mapping[str, Type]) -> list[Source]:
@@ -56,16 +73,14 @@ def source(data: Any, place: str, program: Program, types: Mapping[str, Type]) -
         return existing(data)
     if isinstance(data, Mapping):
         return values(data, f"the dict{place}", types)
-    if not is_pandas(data, "DataFrame"):
-        kinds = "a path, a dict, a pandas DataFrame or a list of these"
+    if (given := named_columns(data)) is None:
+        kinds = "a path, a dict, a DataFrame or a list of these"
         raise TypeError(f"data must be {kinds}, not {type(data)}")
     columns: list[tuple[str, Datum]] = []
-    for number, name in enumerate(data.columns):
+    for name, series in given:
         if isinstance(name, str):
             variable = program.filled_by(name)
-            column = (
-                datum(data.iloc[:, number], (1, types[variable][1])) if variable else UNDECLARED
-            )
+            column = datum(series, (1, types[variable][1])) if variable else UNDECLARED
             columns.append((name, column))
     return (f"the DataFrame{place}", len(data), columns)
 
@@ -114,8 +129,8 @@ def numbers(value: Any, rank: int, element: str) -> NDArray[np.float64]:
 
 
 def as_array(value: Any) -> NDArray[Any]:
-    if is_pandas(value, "DataFrame"):
-        return matrix(value)
+    if (columns := named_columns(value)) is not None:
+        return matrix(columns, len(value))
     if isinstance(value, np.ma.MaskedArray):
         raise Unusable(f"is a masked array{MISSING}; pass `.compressed()` or `.filled(...)`")
     if isinstance(value, (list, tuple)) and not is_plain(value):
@@ -189,7 +204,7 @@ def column(series: Any) -> NDArray[Any]:
     """The values in their order. The index only names rows in messages."""
 
     def row(at: int) -> str:
-        labelled = is_pandas(series, "Series")
+        labelled = is_from("pandas", "Series", series)
         return f" in row {at + 1}" + (f" (index {series.index.tolist()[at]!r})" if labelled else "")
 
     if series.dtype.name == "category":
@@ -206,16 +221,17 @@ def column(series: Any) -> NDArray[Any]:
     return from_objects(series.to_numpy(dtype=object), row)
 
 
-def matrix(frame: Any) -> NDArray[Any]:
+def matrix(named: Iterable[tuple[Any, Any]], rows: int) -> NDArray[Any]:
+    """Given a whole frame, NumPy would turn its dates and nulls into numbers."""
     columns = []
-    for name, series in frame.items():
+    for name, series in named:
         try:
-            columns.append(column(series))
+            columns.append(as_array(series))
         except Unusable as reason:
             raise Unusable(f"takes the column {name!r}, which {reason}") from None
     if any(one.ndim != 1 for one in columns):
         raise Unusable("must have one number in each cell")
-    return np.array(columns).T if columns else np.zeros(frame.shape)
+    return np.array(columns).T if columns else np.zeros((rows, 0))
 
 
 def from_datum(value: Any, declared: Type) -> Any:

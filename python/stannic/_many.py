@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from . import _progress, _stannic
-from ._data import Data, is_pandas
+from ._data import Data, named_columns
 from ._errors import Interrupted, warn
 from ._fit import Fit, wrap
 from ._model import Model, stored_program
@@ -65,7 +65,7 @@ def fit_many(
     `resume` takes earlier results, keeps their fits and makes only the others. Ctrl-C raises
     `Interrupted`, whose `results` are those so far.
     """
-    if isinstance(datasets, (str, os.PathLike, Mapping)) or is_pandas(datasets, "DataFrame"):
+    if isinstance(datasets, (str, os.PathLike, Mapping)) or named_columns(datasets) is not None:
         raise TypeError("datasets must be a list of data sets, or another iterable of them")
     if not isinstance(model, Model):
         raise TypeError(f"model must be a stannic.Model, not {type(model)}")

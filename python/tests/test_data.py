@@ -1,5 +1,6 @@
 """Python's values reach the program as they are, or are refused."""
 
+from datetime import date
 from decimal import Decimal
 
 import numpy as np
@@ -143,3 +144,20 @@ def test_sources_must_agree(model, data):
             model.with_data(given)
     with pytest.raises(TypeError, match="numpy.ndarray"):
         model.with_data(np.zeros(3))
+
+
+@pytest.mark.parametrize(("package", "maker"), [("polars", "DataFrame"), ("pyarrow", "table")])
+def test_other_packages_frames_are_held_to_the_same_rules(package, maker):
+    frame = getattr(pytest.importorskip(package), maker)
+    assert echo("vector[N]", frame({"v": [1, 2], "site": ["a", None]}), "int N;").tolist() == [
+        [1, 2]
+    ]
+    assert echo("matrix[2, 2]", {"v": frame({"a": [1, 2], "b": [3.0, 4.0]})}).tolist() == [
+        [[1, 3], [2, 4]]
+    ]
+    for column, words in [
+        ([1, None], "has nulls"),
+        ([date(2020, 1, 1)] * 2, "holds values of type"),
+    ]:
+        with pytest.raises(stannic.DataError, match=f"column 'a', which {words}"):
+            echo("matrix[2, 2]", {"v": frame({"a": column, "b": [3.0, 4.0]})})
