@@ -138,3 +138,13 @@ def test_a_cluster_survives_the_loss_of_a_worker(model, data, datasets, tmp_path
         results = stannic.fit_many(model, killing_part_way(), executor=client, **SHORT)
         assert victim not in client.run(os.getpid).values()
     assert draws(results) == draws(stannic.fit_many(model, many, **SHORT))
+
+
+def test_the_command_repeats_one_of_many_fits(model, files, command, tmp_path):
+    [fit] = stannic.fit_many(model, [files[1]], seed=1, draws=20)
+    assert fit.seed > 2**53
+    command(
+        "sample", files[0], "--data", files[1], "-o", tmp_path, "--seed", fit.seed, "--draws", 20
+    )
+    again = stannic.read_fit(tmp_path)
+    assert again.seed == fit.seed and draws([again]) == draws([fit])

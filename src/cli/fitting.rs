@@ -36,7 +36,7 @@ pub struct Options {
     pub written: Output,
     /// The seed, which fixes the results [default: random]
     #[arg(long, value_name = "N")]
-    seed: Option<u32>,
+    seed: Option<u64>,
     /// A file of initial values, an earlier fit, or the radius to draw unconstrained values in
     #[arg(long, value_name = "FILE|FIT|RADIUS", default_value = "2")]
     init: String,
@@ -54,9 +54,9 @@ pub struct Options {
 impl Options {
     /// The request in CmdStan's terms, which is how the files record it.
     pub fn config(&self, method: &str) -> Result<Config> {
-        let seed = self.seed.map_or(-1, i64::from);
-        let words = [method.into(), "random".into(), format!("seed={seed}")];
-        Ok(Config::new(&self.build, &words)?
+        Ok(Config::new(&self.build, &[method.into()])?
+            // CmdStan's word takes 32 bits, and the seed of one of many fits has more.
+            .with("random.seed", self.seed.unwrap_or_else(crate::infer::random_seed))
             .with("data.file", self.data.record())
             .with("init", &self.init)
             .with("output.sig_figs", 17)
