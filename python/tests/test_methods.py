@@ -145,3 +145,8 @@ def test_doubts_are_warnings_at_the_callers_line():
     assert {one.filename for one in caught} == {__file__}
     assert fit.divergences == fit["divergent__"].sum() > 0
     assert any(f"{fit.divergences} of 60 transitions diverged" in own for own in fit.warnings)
+
+
+def test_a_mode_brings_its_random_data_to_laplace(model):
+    mode = model.optimize(jacobian=True, seed=1)
+    assert set(model.laplace(mode=mode, draws=20)["drawn_shift"]) == {mode["drawn_shift"]}

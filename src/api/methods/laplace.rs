@@ -28,9 +28,15 @@ impl Default for Laplace {
 }
 
 impl Model {
-    /// Draws from the normal approximation at the mode.
+    /// Draws from the normal approximation at the mode. If the transformed data are random, the
+    /// seed is by default that of the mode's fit, which is a mode for no other.
     pub fn laplace(&self, options: &Laplace, run: &Run) -> Result<Fit> {
         require_counts(&[("iterations", options.iterations), ("draws", options.draws)])?;
+        let of_mode = match &options.mode {
+            Some(Init::Fit(mode)) if self.inner.has_random_data() => mode.seed(),
+            _ => None,
+        };
+        let run = Run { seed: run.seed.or(of_mode), ..run.clone() };
         run.perform(self, None, |job| options.run(job))
     }
 }
