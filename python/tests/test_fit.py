@@ -69,6 +69,26 @@ def test_saving_replaces_a_fit_only_if_told_to(model, fit, tmp_path):
         stannic.read_fit(tmp_path / "notes.txt")
 
 
+def test_a_save_that_fails_leaves_the_earlier_fit(fit, tmp_path):
+    resource = pytest.importorskip("resource")
+    fit.save(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(stannic.FileError, match="cannot write"):
+            fit.save(tmp_path, overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_fit_may_be_saved_beside_its_report(fit, tmp_path):
+    fit.report(tmp_path / "report.html")
+    fit.save(tmp_path)
+    assert {path.stem for path in tmp_path.iterdir()} == {"chain_1", "chain_2", "report"}
+
+
 def test_parquet_keeps_integers(fit, tmp_path):
     fit.save(tmp_path, format="parquet")
     assert stannic.read_fit(tmp_path)["count"].dtype == np.int64

@@ -1,13 +1,19 @@
 //! A fit in memory to a folder that the command line reads, and back.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::fit::{Chain, Contents};
 use super::{Error, ErrorKind, Fit, Result};
 use crate::io::draws::{self, Format, Header, Outline};
 use crate::io::{self, Folder};
 use crate::model::{Column, cores, in_parallel};
+
+/// The folder, within a fit's, in which its files are written.
+const STAGING: &str = "saving.stannic-part";
+
+type Outcome<T> = std::result::Result<T, String>;
 
 impl Fit {
     /// Reads a folder of draws, or a file for each chain, whether stannic or CmdStan wrote them.
@@ -31,10 +37,15 @@ impl Fit {
     }
 
     /// Writes the files that the method's command would, without a checkpoint, and makes the folder
-    /// if need be. An earlier fit there is an error, unless this is to `overwrite` it.
+    /// if need be. An earlier fit there is an error, unless this is to `overwrite` it. It goes only
+    /// once the new files are whole.
     pub fn save(&self, folder: impl AsRef<Path>, format: Format, overwrite: bool) -> Result<()> {
-        let folder =
+        let mut folder =
             Folder::open(folder.as_ref()).and_then(Folder::claim).map_err(ErrorKind::File.of())?;
+        // A report by itself is no earlier fit, and is likely to be this one's.
+        if folder.earlier.iter().all(|path| path.ends_with(io::report::NAME)) {
+            folder.earlier.clear();
+        }
         if !overwrite && !folder.earlier.is_empty() {
             let path = folder.path.display();
             let message = format!(
@@ -42,25 +53,29 @@ impl Fit {
             );
             return Err(Error::new(ErrorKind::Exists, message));
         }
-        let is_alone = !self.header().is_markov() && self.chains.len() == 1;
-        let own = ["optimize", "laplace", "variational", "pathfinder"].contains(&self.method());
-        let path = |id| match is_alone && own {
-            true => folder.path.join(format!("{}.csv", self.method())),
-            false => folder.chain_file(id),
-        };
-        folder
-            .earlier
-            .iter()
-            .try_for_each(|path| io::remove(path))
-            .map_err(ErrorKind::File.of())?;
-        let chains = self.chains.iter().zip(1..).collect();
-        let written = in_parallel(chains, self.threads(), |(chain, id)| {
-            self.write(chain, &format.file(&path(id)), format)
-        });
-        written.into_iter().collect::<std::result::Result<(), _>>().map_err(ErrorKind::File.of())
+        let staging = Folder::open(&folder.path.join(STAGING)).map_err(ErrorKind::File.of())?;
+        let written = self.write_chains(&staging, format);
+        let replaced = written.and_then(|files| replace(&folder, &files));
+        let _ = fs::remove_dir_all(&staging.path);
+        replaced.map_err(ErrorKind::File.of())
     }
 
-    fn write(&self, chain: &Chain, path: &Path, format: Format) -> std::result::Result<(), String> {
+    /// Returns the files.
+    fn write_chains(&self, folder: &Folder, format: Format) -> Outcome<Vec<PathBuf>> {
+        let is_alone = self.chains.len() == 1
+            && ["optimize", "laplace", "variational", "pathfinder"].contains(&self.method());
+        let chains = self.chains.iter().zip(1..).collect();
+        let written = in_parallel(chains, self.threads(), |(chain, id)| {
+            let path = format.file(&match is_alone {
+                true => folder.path.join(format!("{}.csv", self.method())),
+                false => folder.chain_file(id),
+            });
+            self.write(chain, &path, format).map(|()| path)
+        });
+        written.into_iter().collect()
+    }
+
+    fn write(&self, chain: &Chain, path: &Path, format: Format) -> Outcome<()> {
         let Contents { names, integer, .. } = &self.contents;
         let (rows, all) = (chain.values.len() / self.width(), Vec::from_iter(0..names.len()));
         let warmup = if self.header().is_markov() { chain.leading } else { 0 };
@@ -77,6 +92,16 @@ impl Fit {
             false => draws::write(path, format, &outline, &self.pick(&chain.values, &all)),
         }
     }
+}
+
+/// Puts the `files` in the place of the folder's earlier fit.
+fn replace(folder: &Folder, files: &[PathBuf]) -> Outcome<()> {
+    folder.earlier.iter().try_for_each(|path| io::remove(path))?;
+    files.iter().try_for_each(|file| {
+        let path = folder.path.join(file.file_name().unwrap_or_default());
+        fs::rename(file, &path)
+            .map_err(|error| format!("cannot write {}: {}", path.display(), io::reason(&error)))
+    })
 }
 
 impl From<draws::Draws> for Chain {
