@@ -115,6 +115,17 @@ def test_loo_and_compare_are_the_commands(model, data, fit, command, tmp_path):
         stannic.compare({"line": fit, "fewer": fewer})
 
 
+def test_loo_warns_of_quantities_generated_with_other_data(model, data, fit, tmp_path):
+    def is_doubted(generated):
+        return any("other data" in warning for warning in generated.loo().warnings)
+
+    fit.save(tmp_path / "fit")
+    assert not is_doubted(model.with_data(data).generate(tmp_path / "fit"))
+    held_out = model.with_data({**data, "y": data["y"][::-1]}).generate(tmp_path / "fit")
+    held_out.save(tmp_path / "new")
+    assert is_doubted(held_out) and is_doubted(stannic.read_fit(tmp_path / "new"))
+
+
 def test_a_report_has_the_data_only_with_its_model(model, fit, tmp_path):
     page, bare = tmp_path / "report.html", pickle.loads(pickle.dumps(fit))
     fit.report(page)

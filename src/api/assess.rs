@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::record::OTHER_DATA;
 use super::{Comparison, ErrorKind, Fit, Loo, Model, Result};
 use crate::analysis::{self, ReportOptions, report};
 use crate::io;
@@ -26,7 +27,15 @@ impl Fit {
     pub fn loo(&self, variable: &str) -> Result<Loo> {
         let loo =
             self.with_posterior(|posterior| analysis::loo(posterior, variable, self.threads()));
-        loo.map_err(ErrorKind::Argument.of())
+        Ok(Loo { caveat: self.held_out(), ..loo.map_err(ErrorKind::Argument.of())? })
+    }
+
+    fn held_out(&self) -> Option<String> {
+        self.header().setting(OTHER_DATA).map(|_| {
+            "the quantities were generated with other data than the fit's. Cross-validation holds \
+             only for observations that were fitted."
+                .into()
+        })
     }
 
     /// One HTML page that works offline, with the summary, the diagnostics in words, and plots.
@@ -48,7 +57,9 @@ impl Fit {
         let page = self.with_posterior(|posterior| {
             let mut report = report::Report::new(posterior.names, &options)?;
             report.add(posterior, &warmup, self.threads())?;
-            Ok(report.finish(&self.notes()))
+            let mut notes = self.notes();
+            notes.extend(self.held_out().filter(|_| report.has_cross_validation()));
+            Ok(report.finish(&notes))
         });
         page.map_err(ErrorKind::Argument.of())
     }

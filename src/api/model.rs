@@ -1,7 +1,7 @@
 //! A program and data in; a model, its log density and its transforms out.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::error::require;
 use super::stack::{Deep, spawned, switched};
@@ -20,6 +20,7 @@ pub struct Model {
     seed: u64,
     inferred: Vec<(String, usize)>,
     notes: Vec<String>,
+    checksum: Arc<OnceLock<u32>>,
 }
 
 impl Model {
@@ -43,6 +44,7 @@ impl Model {
                 seed,
                 inferred,
                 notes,
+                checksum: Arc::default(),
             })
         })
     }
@@ -63,6 +65,24 @@ impl Model {
     /// The values of the `data` block, and nothing else that was given with them.
     pub fn data(&self) -> Result<Data> {
         switched(|| Ok(Data::named("the data", self.inner.data())))
+    }
+
+    /// Tells these data from others. Fits record it, so it must be the same in every release.
+    pub(super) fn checksum(&self) -> u32 {
+        fn add(datum: &Datum, hasher: &mut crc32fast::Hasher) {
+            match datum {
+                Datum::Numbers { values, .. } => hasher.update(bytemuck::cast_slice(values)),
+                Datum::Tuple(parts) | Datum::List(parts) => {
+                    parts.iter().for_each(|part| add(part, hasher));
+                }
+                Datum::Unusable(_) => {}
+            }
+        }
+        *self.checksum.get_or_init(|| {
+            let mut hasher = crc32fast::Hasher::new();
+            self.inner.data().values().for_each(|datum| add(datum, &mut hasher));
+            hasher.finalize()
+        })
     }
 
     /// The sizes that only a table gave.

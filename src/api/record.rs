@@ -9,6 +9,11 @@ use crate::io::{STAN_VERSION, compiler_version};
 use crate::model::Column;
 use crate::model::methods::Columns;
 
+/// The setting that tells a run's data from others.
+pub(super) const DATA_CHECKSUM: &str = "stannic_data_checksum";
+/// The setting of quantities that were generated with other data than were fitted.
+pub(super) const OTHER_DATA: &str = "stannic_other_data";
+
 /// The columns of a job's rows. Of those that are sure to be equal, one is stored.
 pub(super) struct Record<'a> {
     job: &'a Job<'a>,
@@ -67,6 +72,7 @@ impl<'a> Record<'a> {
                 ("random.seed", self.job.seed.to_string()),
                 ("output.sig_figs", "17".into()),
                 ("stanc_version", compiler_version()),
+                (DATA_CHECKSUM, self.job.data_checksum.to_string()),
             ];
             let settings = all.iter().cloned().chain(own.map(|(path, value)| (path.into(), value)));
             let header = Header {

@@ -124,6 +124,7 @@ pub(super) struct Job<'a> {
     /// With the run's transformed data and outputs.
     pub model: &'a model::Model,
     pub name: String,
+    pub data_checksum: u32,
     pub seed: u64,
     pub threads: usize,
 }
@@ -165,7 +166,8 @@ impl Run {
             let selected = seeded.inner.with_outputs(&self.keep, &self.drop);
             let selected = selected.map_err(ErrorKind::Argument.of())?;
             let threads = self.threads.unwrap_or_else(model::cores);
-            work(&Job { run: self, model: &selected, name: model.program().name(), seed, threads })
+            let (name, data_checksum) = (model.program().name(), model.checksum());
+            work(&Job { run: self, model: &selected, name, data_checksum, seed, threads })
         });
         match result {
             Err(_) if self.cancel.is_cancelled() => {

@@ -82,6 +82,8 @@ pub struct Loo {
     pub draws: usize,
     /// An approximation whose densities were missing is [`Origin::Unweighted`] here.
     pub origin: Origin,
+    /// A doubt that the draws do not show, which is the first of the warnings.
+    pub caveat: Option<String>,
 }
 
 /// Cross-validates with the columns of `variable`, one for each observation.
@@ -128,7 +130,7 @@ impl Loo {
             }
         };
         let observations = found.into_iter().zip(columns).map(named).collect::<Result<_, _>>()?;
-        Ok(Self { observations, draws: rows.len(), origin })
+        Ok(Self { observations, draws: rows.len(), origin, caveat: None })
     }
 
     /// Puts after the observations of `earlier`, if there is one, those of this.

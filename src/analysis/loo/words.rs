@@ -75,7 +75,7 @@ impl Loo {
 
     /// The reasons to distrust the estimates, each with what to try.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.caveat.clone());
         if self.origin == Origin::Unweighted {
             warnings.push(
                 "the draws are from an approximation, and are taken for the posterior's. Neither \

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::elapsed;
-use crate::api::record::Record;
+use crate::api::record::{DATA_CHECKSUM, OTHER_DATA, Record};
 use crate::api::{ErrorKind, Fit, Model, Result, Run};
 use crate::model::in_parallel;
 use crate::model::methods::{self, Seed, generate};
@@ -25,8 +25,12 @@ impl Model {
             let record = Record::whole(job, &[], generate::columns(model)?);
             let earlier = fit.earlier(model, false)?;
             let from_chains = u8::from(fit.header().origin().is_markov()).to_string();
-            let settings =
-                [("num_chains", count.to_string()), ("stannic_from_chains", from_chains)];
+            let mut settings =
+                vec![("num_chains", count.to_string()), ("stannic_from_chains", from_chains)];
+            let fitted = fit.header().setting(DATA_CHECKSUM);
+            if fitted.is_some_and(|fitted| fitted != job.data_checksum.to_string()) {
+                settings.push((OTHER_DATA, "1".into()));
+            }
             let mut chains =
                 record.chains(count, earlier[0].count(), "generate_quantities", &settings)?;
             let work = chains.iter_mut().zip(&earlier).zip(1..).collect();
