@@ -4,16 +4,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{PyArray1, PyArrayMethods};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use stannic::{Cancel, Density, Laplace, Progress, Run};
+use stannic::{Density, Laplace, Progress, Run};
 
 use crate::data::{self, Source};
 use crate::fit::Fit;
 use crate::options::Options;
 use crate::program::Program;
-use crate::worker::{finish, wait, watch};
+use crate::worker::{Worker, finish, interrupted, show_lines, wait};
 
 /// A gradient of fewer multiply-adds is over before another thread could make use of the GIL.
 const WORTH_RELEASING: f64 = 20_000.0;
@@ -33,42 +33,80 @@ type Spare = (Box<Density>, bool);
 #[repr(align(128))]
 struct Counter([AtomicUsize; 2]);
 
+/// The counters of all the chains.
+#[derive(Clone)]
+struct Tally(Arc<[Counter]>);
+
+impl Tally {
+    fn new(chains: usize) -> Self {
+        let count = chains.min(stannic::model::fit::MOST_CHAINS as usize);
+        Self((0..count).map(|_| Counter::default()).collect())
+    }
+
+    fn record(&self, Progress { chain, done, total }: Progress) {
+        if let Some(Counter(counter)) = self.0.get(chain as usize - 1) {
+            counter[0].store(done, Ordering::Relaxed);
+            counter[1].store(total, Ordering::Relaxed);
+        }
+    }
+
+    fn done(&self) -> usize {
+        self.0.iter().map(|counter| counter.0[0].load(Ordering::Relaxed)).sum()
+    }
+
+    /// The most iterations there can be, or zero until that is known.
+    fn total(&self) -> usize {
+        let totals = self.0.iter().map(|counter| counter.0[1].load(Ordering::Relaxed));
+        totals.max().unwrap_or(0) * self.0.len()
+    }
+}
+
+/// What becomes of a run's draws at Ctrl-C.
+#[derive(PartialEq)]
+enum AtInterrupt {
+    Lose,
+    /// This waits for the present iterations, or for a second Ctrl-C.
+    Keep,
+}
+
 impl Model {
-    /// Runs a method. `tick` is called now and then with the iterations done by all the chains, and
-    /// the most there can be, or zero until that is known.
+    /// Runs a method. `tick` is called now and then with the iterations done and their total.
     fn perform(
         &self,
         options: &Options,
         chains: usize,
         tick: Tick,
+        at_interrupt: AtInterrupt,
         method: impl FnOnce(&stannic::Model, &Run) -> stannic::Result<stannic::Fit> + Send + 'static,
     ) -> PyResult<Fit> {
         let (model, mut run, start) = (self.model.clone(), options.run()?, options.start("init")?);
-        let count =
-            tick.as_ref().map_or(0, |_| chains.min(stannic::model::fit::MOST_CHAINS as usize));
-        let counters: Arc<[Counter]> = (0..count).map(|_| Counter::default()).collect();
-        let written = counters.clone();
-        run.progress = Some(Arc::new(move |Progress { chain, done, total }| {
-            if let Some(Counter(counter)) = written.get(chain as usize - 1) {
-                counter[0].store(done, Ordering::Relaxed);
-                counter[1].store(total, Ordering::Relaxed);
-            }
-        }));
-        let tick = || {
-            let all = |which: usize| {
-                counters.iter().map(move |counter| counter.0[which].load(Ordering::Relaxed))
-            };
-            let progress = (all(0).sum::<usize>(), all(1).max().unwrap_or(0) * count);
-            tick.as_ref().map_or(Ok(()), |tick| tick.call1(progress).map(drop))
-        };
-        watch(options.0.py(), &run.cancel.clone(), tick, move || {
+        let (py, cancel, tally) = (options.0.py(), run.cancel.clone(), Tally::new(chains));
+        let written = tally.clone();
+        run.progress = Some(Arc::new(move |progress| written.record(progress)));
+        let mut worker = Worker::start(move || {
             run.init =
                 start.map(|start| start.read(model.program())).transpose()?.unwrap_or_default();
             let fit = method(&model, &run)?;
             // They are wanted at once, and this thread can be left to them.
             fit.warnings();
-            Ok(fit.into())
-        })
+            Ok(fit)
+        })?;
+        let raised = match worker.watch(py, || tell(&tick, tally.done(), tally.total())) {
+            Ok(result) => return finish(py, result).map(Fit::from),
+            Err(raised) => raised,
+        };
+        cancel.cancel();
+        let is_wanted = at_interrupt == AtInterrupt::Keep && tally.done() > 0;
+        if !(is_wanted && raised.is_instance_of::<PyKeyboardInterrupt>(py)) {
+            worker.dismiss(py);
+            return Err(raised);
+        }
+        let result = worker.watch(py, || Ok(()))?;
+        show_lines(py)?;
+        match result.map_or_else(stannic::Error::into_fit, Some) {
+            Some(fit) => Err(interrupted(py, fit)?),
+            None => Err(raised),
+        }
     }
 
     #[inline]
@@ -117,6 +155,10 @@ fn point(x: &Bound<PyAny>) -> PyResult<Vec<f64>> {
 
 type Tick<'py> = Option<Bound<'py, PyAny>>;
 
+fn tell(tick: &Tick, done: usize, total: usize) -> PyResult<()> {
+    tick.as_ref().map_or(Ok(()), |tick| tick.call1((done, total)).map(drop))
+}
+
 #[pymethods]
 impl Model {
     #[new]
@@ -128,10 +170,10 @@ impl Model {
         tick: Tick,
     ) -> PyResult<Self> {
         let program = program.0.clone();
-        let tick = || tick.as_ref().map_or(Ok(()), |tick| tick.call1((0, 0)).map(drop));
-        let model = watch(py, &Cancel::default(), tick, move || {
+        let mut worker = Worker::start(move || {
             stannic::Model::with_seed(&program, data::read(sources, &program)?, seed)
         })?;
+        let model = finish(py, worker.watch(py, || tell(&tick, 0, 0))?)?;
         Ok(Self { model, idle: Default::default() })
     }
 
@@ -205,19 +247,25 @@ impl Model {
 
     fn sample(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let own = Options(options).sample()?;
-        self.perform(&Options(options), own.chains as usize, tick, move |model, run| {
-            model.sample(&own, run)
-        })
+        self.perform(
+            &Options(options),
+            own.chains as usize,
+            tick,
+            AtInterrupt::Keep,
+            move |model, run| model.sample(&own, run),
+        )
     }
 
     fn optimize(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let own = Options(options).optimize()?;
-        self.perform(&Options(options), 1, tick, move |model, run| model.optimize(&own, run))
+        self.perform(&Options(options), 1, tick, AtInterrupt::Lose, move |model, run| {
+            model.optimize(&own, run)
+        })
     }
 
     fn laplace(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let (own, mode) = (Options(options).laplace()?, Options(options).start("mode")?);
-        self.perform(&Options(options), 1, tick, move |model, run| {
+        self.perform(&Options(options), 1, tick, AtInterrupt::Lose, move |model, run| {
             let mode = mode.map(|mode| mode.read(model.program())).transpose()?;
             model.laplace(&Laplace { mode, ..own }, run)
         })
@@ -225,19 +273,25 @@ impl Model {
 
     fn variational(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let own = Options(options).variational()?;
-        self.perform(&Options(options), 1, tick, move |model, run| model.variational(&own, run))
+        self.perform(&Options(options), 1, tick, AtInterrupt::Lose, move |model, run| {
+            model.variational(&own, run)
+        })
     }
 
     fn pathfinder(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let own = Options(options).pathfinder()?;
-        self.perform(&Options(options), own.paths as usize, tick, move |model, run| {
-            model.pathfinder(&own, run)
-        })
+        self.perform(
+            &Options(options),
+            own.paths as usize,
+            tick,
+            AtInterrupt::Lose,
+            move |model, run| model.pathfinder(&own, run),
+        )
     }
 
     fn generate(&self, options: &Bound<PyDict>, tick: Tick) -> PyResult<Fit> {
         let fit = Options(options).item("fit")?.cast::<Fit>()?.get().0.clone();
-        self.perform(&Options(options), fit.chains(), tick, move |model, run| {
+        self.perform(&Options(options), fit.chains(), tick, AtInterrupt::Lose, move |model, run| {
             model.generate(&fit, run)
         })
     }

@@ -4,14 +4,14 @@
 //! see to signals, progress and what the program printed. No other thread ever calls Python.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use pyo3::exceptions::{PyFileExistsError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use stannic::{Cancel, ErrorKind};
+use stannic::ErrorKind;
 
 use crate::fit::Fit;
 
@@ -56,40 +56,60 @@ pub fn wait<T: Send + 'static>(
     py: Python,
     work: impl FnOnce() -> stannic::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    watch(py, &Cancel::default(), || Ok(()), work)
+    finish(py, Worker::start(work)?.watch(py, || Ok(()))?)
 }
 
-/// Does work that heeds `cancel`, which is used if a signal's handler or `tick` raises.
-pub fn watch<T: Send + 'static>(
-    py: Python,
-    cancel: &Cancel,
-    tick: impl Fn() -> PyResult<()>,
-    work: impl FnOnce() -> stannic::Result<T> + Send + 'static,
-) -> PyResult<T> {
-    let (sender, mut receiver) = mpsc::channel();
-    thread::Builder::new().spawn(move || drop(sender.send(work())))?;
-    let mut receive = |time| {
-        let receiver = &mut receiver;
-        py.detach(move || receiver.recv_timeout(time))
-    };
-    loop {
-        match receive(TICK) {
-            Ok(result) => return finish(py, result),
-            Err(RecvTimeoutError::Disconnected) => {
-                let message =
-                    "stannic met a fault of its own, and wrote its place to standard error";
-                return Err(PyRuntimeError::new_err(message));
+/// Work under way. If this is dropped, the work is left to end by itself.
+pub struct Worker<T>(Receiver<stannic::Result<T>>);
+
+impl<T: Send + 'static> Worker<T> {
+    pub fn start(work: impl FnOnce() -> stannic::Result<T> + Send + 'static) -> PyResult<Self> {
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new().spawn(move || drop(sender.send(work())))?;
+        Ok(Self(receiver))
+    }
+
+    /// Waits for the result, unless a signal's handler or `tick` raises first.
+    pub fn watch(
+        &mut self,
+        py: Python,
+        tick: impl Fn() -> PyResult<()>,
+    ) -> PyResult<stannic::Result<T>> {
+        loop {
+            match self.receive(py, TICK) {
+                Ok(result) => return Ok(result),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let message =
+                        "stannic met a fault of its own, and wrote its place to standard error";
+                    return Err(PyRuntimeError::new_err(message));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
             }
-            Err(RecvTimeoutError::Timeout) => {}
-        }
-        if let Err(raised) = py.check_signals().and_then(|()| show_lines(py)).and_then(|()| tick())
-        {
-            cancel.cancel();
-            let _ = receive(GRACE);
-            let _ = show_lines(py);
-            return Err(raised);
+            py.check_signals().and_then(|()| show_lines(py)).and_then(|()| tick())?;
         }
     }
+
+    /// Gives cancelled work a moment to end.
+    pub fn dismiss(mut self, py: Python) {
+        let _ = self.receive(py, GRACE);
+        let _ = show_lines(py);
+    }
+
+    fn receive(
+        &mut self,
+        py: Python,
+        time: Duration,
+    ) -> Result<stannic::Result<T>, RecvTimeoutError> {
+        let receiver = &mut self.0;
+        py.detach(move || receiver.recv_timeout(time))
+    }
+}
+
+/// What Ctrl-C raises if there are draws to keep.
+pub fn interrupted(py: Python, fit: stannic::Fit) -> PyResult<PyErr> {
+    let message = "The draws so far are in this exception's `fit` (at a prompt, \
+                   `sys.last_value.fit`).";
+    own_exception(py, "Interrupted", message, Some(fit))
 }
 
 #[cold]
@@ -103,8 +123,17 @@ fn exception(py: Python, error: stannic::Error) -> PyResult<PyErr> {
         ErrorKind::File => "FileError",
         _ => "FitError",
     };
+    own_exception(py, class, &message, error.into_fit())
+}
+
+fn own_exception(
+    py: Python,
+    class: &str,
+    message: &str,
+    fit: Option<stannic::Fit>,
+) -> PyResult<PyErr> {
     let raised = py.import("stannic._errors")?.getattr(class)?.call1((message,))?;
-    if let Some(fit) = error.into_fit() {
+    if let Some(fit) = fit {
         raised
             .setattr("fit", py.import("stannic._fit")?.call_method1("wrap", (Fit::from(fit),))?)?;
     }

@@ -44,12 +44,15 @@ class FitError(StanError, RuntimeError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `fit_many`."""
+    """Ctrl-C during `sample`, once it has draws, or during `fit_many`."""
 
     __module__ = "stannic"
 
+    fit: Fit
+    """From `sample`: the draws so far."""
+
     results: list[Fit | Exception]
-    """The results so far, for `fit_many(..., resume=results)`."""
+    """From `fit_many`: the results so far, for `fit_many(..., resume=results)`."""
 
 
 class StanWarning(UserWarning):

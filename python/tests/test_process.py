@@ -53,6 +53,22 @@ except KeyboardInterrupt:
     assert interrupt(script) == "(1, 2000)"
 
 
+def test_ctrl_c_keeps_the_draws_so_far(model, tmp_path):
+    def progress(done, total):
+        if done > 1000:
+            raise KeyboardInterrupt
+
+    options = {"warmup": 50, "thin": 100, "save_warmup": True, "keep": "sigma", "seed": 1}
+    with pytest.raises(stannic.Interrupted) as caught:
+        model.sample(chains=2, draws=10**8, threads=1, progress=progress, **options)
+    fit = caught.value.fit
+    chains, draws = fit.shape
+    assert chains == 1 and f"first {draws} draws of 1 of its 2 chains" in fit.warnings[0]
+    whole = model.sample(chains=1, draws=100 * draws, **options)
+    fit.save(tmp_path)
+    assert list(stannic.read_fit(tmp_path)["sigma"]) == list(fit["sigma"]) == list(whole["sigma"])
+
+
 @posix
 def test_ctrl_c_keeps_the_fits_that_are_done():
     script = """

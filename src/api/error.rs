@@ -54,7 +54,8 @@ impl Error {
     }
 
     /// What a run drew that ended in this fault: the chains on an improper posterior, say, or the
-    /// last point of an optimiser. They show what went wrong, and are no estimate.
+    /// last point of an optimiser, which show what went wrong and are no estimate; or the draws of
+    /// cancelled chains.
     pub fn into_fit(self) -> Option<Fit> {
         self.fit.map(|fit| *fit)
     }

@@ -85,6 +85,11 @@ impl<'a> Record<'a> {
         Ok((1..=count).map(chain).collect())
     }
 
+    /// The length of a stored row.
+    pub fn width(&self) -> usize {
+        self.stored.len()
+    }
+
     #[inline]
     pub fn push(&self, row: &[f64], values: &mut Vec<f64>) {
         if self.stored.len() == row.len() {

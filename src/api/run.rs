@@ -170,8 +170,12 @@ impl Run {
             work(&Job { run: self, model: &selected, name, data_checksum, seed, threads })
         });
         match result {
-            Err(_) if self.cancel.is_cancelled() => {
-                Err(Error::new(ErrorKind::Cancelled, CANCELLED))
+            Err(error) if self.cancel.is_cancelled() => {
+                let cancelled = Error::new(ErrorKind::Cancelled, CANCELLED);
+                Err(match error.into_fit() {
+                    Some(fit) => cancelled.with_fit(fit),
+                    None => cancelled,
+                })
             }
             result => result,
         }

@@ -156,17 +156,17 @@ impl Sample {
             chains.push(fit::Chain { state, sink });
         }
         drop(density);
-        let faults =
-            fit::sample(model, &settings, &mut chains).map_err(|failure| match failure {
-                Failure::Run(fatal) => fatal,
-                Failure::Stopped => Fatal("the chains were stopped".into()),
-            })?;
+        let outcome = fit::sample(model, &settings, &mut chains);
 
         let mut notes = starts.warnings;
         notes.extend(State::troubles(chains.iter().map(|chain| &chain.state)));
-        let fault = faults.into_iter().flatten().next().map(ErrorKind::Run.of());
-        notes.extend(fault.as_ref().map(Error::to_string));
         let chains = chains.into_iter().map(|chain| chain.sink.chain).collect();
+        let fault = match outcome {
+            Ok(faults) => faults.into_iter().flatten().next().map(ErrorKind::Run.of()),
+            Err(Failure::Run(fatal)) => return Err(fatal.into()),
+            Err(Failure::Stopped) => return Err(stopped(record, chains, notes)),
+        };
+        notes.extend(fault.as_ref().map(Error::to_string));
         let fit = record.finish(chains, notes);
         match fault {
             Some(fault) => Err(fault.with_fit(fit)),
@@ -175,11 +175,29 @@ impl Sample {
     }
 }
 
+/// The error for chains that were stopped, with their draws if they have any. A fit is as long as
+/// its shortest chain, so those that are far behind are left out.
+fn stopped(record: Record, mut chains: Vec<Chain>, mut notes: Vec<String>) -> Error {
+    let error = Error::new(ErrorKind::Run, "the chains were stopped");
+    let count = |chain: &Chain| chain.values.len() / record.width() - chain.leading;
+    let (planned, most) = (chains.len(), chains.iter().map(count).max().unwrap_or(0));
+    if most == 0 {
+        return error;
+    }
+    chains.retain(|chain| 2 * count(chain) >= most);
+    let (kept, least) = (chains.len(), chains.iter().map(count).min().unwrap_or(0));
+    notes.push(format!(
+        "the run was interrupted: these are the first {least} draws of {kept} of its {planned} chains."
+    ));
+    error.with_fit(record.finish(chains, notes))
+}
+
 impl Model {
     /// Draws from the posterior by NUTS.
     ///
     /// It is an error if the posterior is seen to be improper, or if a chain never moves. Lesser
-    /// doubts are the fit's [warnings](Fit::warnings).
+    /// doubts are the fit's [warnings](Fit::warnings). The error of a cancelled run
+    /// [has](Error::into_fit) the draws so far.
     pub fn sample(&self, options: &Sample, run: &Run) -> Result<Fit> {
         options.check()?;
         run.perform(self, None, |job| options.run(job))
