@@ -19,7 +19,7 @@ mod _stannic {
         fit::Fit,
         loo::{Loo, compare},
         model::Model,
-        options::{check_sample, cores, seed_for},
+        options::{check_sample, check_seed, cores, seed_for},
         program::Program,
     };
 

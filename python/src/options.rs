@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyList};
+use pyo3::types::{IntoPyDict, PyBool, PyDict, PyFloat, PyList};
 use stannic::{
     Family, Init, Laplace, MetricKind, Optimize, Optimizer, Pathfinder, Program, Run, Sample,
     Variational,
@@ -179,6 +179,12 @@ pub fn check_sample(options: &Bound<PyDict>) -> PyResult<()> {
         run.init = init;
     }
     finish(py, sample.check().and_then(|()| run.check()))
+}
+
+/// The seed, or what a method would raise for it.
+#[pyfunction]
+pub fn check_seed(seed: &Bound<PyAny>) -> PyResult<u64> {
+    Options(&[("seed", seed)].into_py_dict(seed.py())?).get("seed", COUNT)
 }
 
 #[pyfunction]

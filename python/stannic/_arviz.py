@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +26,13 @@ STATISTICS: dict[str, tuple[str, type]] = {
 }
 
 
+def with_parts(renamed: Mapping[str, str], names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each new name with the fit's. ArviZ has no tuples, so each part goes by itself."""
+    for new, name in renamed.items():
+        parts = [own for own in names if own.startswith(f"{name}.")]
+        yield from ((new + part.removeprefix(name), part) for part in parts or [name])
+
+
 def convert(
     fit: Fit,
     names: Sequence[str],
@@ -36,6 +43,7 @@ def convert(
 ) -> Any:
     """`moved` has, for some groups, ArviZ's name and then the fit's for each variable."""
     arviz = importlib.import_module("arviz")
+    moved = {group: dict(with_parts(own, names)) for group, own in moved.items()}
     groups = {
         group: {new: fit.draws(name) for new, name in own.items()} for group, own in moved.items()
     }

@@ -221,6 +221,9 @@ def compare(fits: Mapping[str, Fit], variable: str = "log_lik") -> pd.DataFrame:
     """Ranks fits to the same observations by PSIS-LOO, with the best first."""
     if not isinstance(fits, Mapping):
         raise TypeError('the fits must have names, as in {"a": fit_a, "b": fit_b}')
+    for name, fit in fits.items():
+        if not isinstance(fit, Fit):
+            raise TypeError(f"{name!r} must be a fit, not {fit!r:.200}")
     table, warnings = _stannic.compare(
         [(str(name), fit._native.loo(variable)) for name, fit in fits.items()]
     )

@@ -41,6 +41,7 @@ class Model:
         include_paths: Path | Iterable[Path] = (),
         seed: int = 0,
     ) -> None:
+        seed = _stannic.check_seed(seed)
         is_one = isinstance(include_paths, (str, os.PathLike))
         folders = [
             os.fspath(own) for own in cast(Any, [include_paths] if is_one else include_paths)

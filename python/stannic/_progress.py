@@ -23,6 +23,8 @@ def shown(progress: Progress, label: str) -> Iterator[Tick | None]:
     if callable(progress):
         yield progress
         return
+    if not (progress is None or isinstance(progress, bool)):
+        raise TypeError(f"progress must be True, False or a function, not {progress!r}")
     display = notebook_display() if progress is not False else None
     is_terminal = sys.stderr is not None and getattr(sys.stderr, "isatty", bool)()
     if progress is False or not (progress or display or is_terminal):

@@ -113,6 +113,8 @@ def test_loo_and_compare_are_the_commands(model, data, fit, command, tmp_path):
     fewer = model.with_data({"N": 2, "x": [0, 1], "y": [0, 1]}).sample(chains=1, draws=50, seed=1)
     with pytest.raises(ValueError, match="different numbers"):
         stannic.compare({"line": fit, "fewer": fewer})
+    with pytest.raises(TypeError, match="'failed' must be a fit"):
+        stannic.compare({"line": fit, "failed": stannic.FitError()})
 
 
 def test_loo_warns_of_quantities_generated_with_other_data(model, data, fit, tmp_path):
@@ -156,6 +158,14 @@ def test_arviz_gets_its_own_names(fit, data):
     assert float(arviz.rhat(result, var_names="sigma").sigma) == pytest.approx(
         fit.summary().rhat["sigma"]
     )
+
+
+def test_arviz_gets_the_parts_of_a_tuple():
+    pytest.importorskip("arviz")
+    model = stannic.Model(code="generated quantities { real x = 0; tuple(real, real) t = (1, 2); }")
+    result = model.sample(chains=1, draws=5).to_arviz(posterior_predictive={"y": "t"})
+    assert list(result.posterior.data_vars) == ["x"]
+    assert result.posterior_predictive["y.2"].values.tolist() == [[2] * 5]
 
 
 def test_pickles_need_no_files_and_hold_only_declared_data(tmp_path):

@@ -121,6 +121,7 @@ def test_an_optimum_has_the_shapes_of_the_program(model, data):
         ({"init": -1}, ValueError, "radius"),
         ({"init": [0.1]}, TypeError, "init must be"),
         ({"keep": "bet"}, ValueError, "is `beta` meant"),
+        ({"progress": "no"}, TypeError, "progress must be"),
         ({"threads": 0}, ValueError, "threads"),
         ({"draws": 2**32 - 1, "chains": 10_000}, stannic.FitError, "no memory"),
     ],

@@ -119,3 +119,8 @@ def test_print_goes_to_sys_stdout(capsys):
     code = 'transformed data { print("a"); } generated quantities { int n = 1; print("b", n); }'
     stannic.Model(code=code).sample(chains=1, draws=2)
     assert capsys.readouterr().out == "a\nb1\nb1\n"
+
+
+def test_a_models_seed_is_checked_at_once():
+    with pytest.raises(TypeError, match="seed must be a whole number, not None"):
+        stannic.Model(code="", seed=None)
