@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from importlib import import_module
 from itertools import chain
 from numbers import Complex, Real
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -177,7 +178,12 @@ def item_array(item: Any, position: int) -> NDArray[Any]:
 def has_nulls(value: Any) -> bool:
     """Arrow and Polars turn their nulls into NaN for NumPy."""
     count = getattr(value, "null_count", 0)
-    return bool(np.any(np.asarray(count() if callable(count) else count)))
+    if np.any(np.asarray(count() if callable(count) else count)):
+        return True
+    if is_from("polars", "Series", value) and hasattr(value.dtype, "inner"):
+        return has_nulls(value.explode())
+    is_nested = hasattr(getattr(value, "type", None), "value_field")
+    return is_nested and has_nulls(import_module("pyarrow.compute").list_flatten(value))
 
 
 def position(flat: int, shape: tuple[int, ...]) -> list[int]:

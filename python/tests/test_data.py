@@ -2,6 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -148,7 +149,7 @@ def test_sources_must_agree(model, data):
 
 @pytest.mark.parametrize(("package", "maker"), [("polars", "DataFrame"), ("pyarrow", "table")])
 def test_other_packages_frames_are_held_to_the_same_rules(package, maker):
-    frame = getattr(pytest.importorskip(package), maker)
+    frame = getattr(import_module(package), maker)
     assert echo("vector[N]", frame({"v": [1, 2], "site": ["a", None]}), "int N;").tolist() == [
         [1, 2]
     ]
@@ -161,3 +162,6 @@ def test_other_packages_frames_are_held_to_the_same_rules(package, maker):
     ]:
         with pytest.raises(stannic.DataError, match=f"column 'a', which {words}"):
             echo("matrix[2, 2]", {"v": frame({"a": column, "b": [3.0, 4.0]})})
+    assert echo("matrix[1, 2]", {"v": frame({"v": [[1, 2]]})["v"]}).tolist() == [[[1, 2]]]
+    with pytest.raises(stannic.DataError, match="has nulls"):
+        echo("matrix[1, 2]", {"v": frame({"v": [[1, None]]})["v"]})

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::load::{self, Loaded};
 use super::{Result, console};
-use crate::io::draws::{self, is_fit};
+use crate::io::draws::{self, Reader, is_fit};
 use crate::io::{Earlier, data};
 use crate::model::Model;
 use crate::value::Bindings;
@@ -67,4 +67,9 @@ fn starting_fit<'a>(model: &'a Model, fit: &Path, files: &[PathBuf]) -> Result<V
     let doubt = Earlier::check_as_start(&chains, &fit.display().to_string())?;
     doubt.iter().for_each(|doubt| console::warning(doubt));
     Ok(chains)
+}
+
+/// The seed of the fit that wrote a file, if stannic did. A pipe can be read only once, so has none.
+pub fn seed(path: &Path) -> Option<u64> {
+    path.is_file().then(|| Reader::open(path))?.ok()?.header.own_seed()
 }

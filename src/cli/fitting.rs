@@ -36,7 +36,7 @@ pub struct Options {
     pub written: Output,
     /// The seed, which fixes the results [default: random]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// A file of initial values, an earlier fit, or the radius to draw unconstrained values in
     #[arg(long, value_name = "FILE|FIT|RADIUS", default_value = "2")]
     init: String,

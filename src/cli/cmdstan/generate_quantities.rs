@@ -11,7 +11,6 @@ use crate::cli::earlier;
 use crate::cli::load::Loaded;
 use crate::cli::{Result, console};
 use crate::io::Earlier;
-use crate::io::draws::Reader;
 use crate::model::in_parallel;
 use crate::model::methods::{Seed, generate};
 
@@ -46,11 +45,8 @@ pub fn load(
     overrides: bool,
     load: impl FnOnce(u64) -> Result<Loaded>,
 ) -> Result<Loaded> {
-    // A pipe is read only once.
-    let seed_of =
-        |path: &PathBuf| path.is_file().then(|| Reader::open(path))?.ok()?.header.own_seed();
     let seeds: Vec<_> =
-        inputs.iter().map(|path| (path.display().to_string(), seed_of(path))).collect();
+        inputs.iter().map(|path| (path.display().to_string(), earlier::seed(path))).collect();
     let used = seeds.iter().find_map(|&(_, seed)| seed).filter(|_| !overrides).unwrap_or(seed);
     let loaded = load(used)?;
     let doubt = generate::doubt_about_data(&loaded.model, used, &seeds, overrides)?;

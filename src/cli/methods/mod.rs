@@ -12,10 +12,10 @@ use clap::value_parser;
 pub(super) use perform::estimates;
 use perform::{perform, perform_with};
 
-use super::Result;
 use super::cmdstan::sample::MOST_CHAINS;
 use super::cmdstan::{generate_quantities, laplace, optimize, pathfinder, variational};
 use super::fitting::{MOST, Options, positive};
+use super::{Result, earlier};
 use crate::api;
 use crate::io::draws::{self, Fit};
 use crate::model::methods::generate;
@@ -108,7 +108,17 @@ impl Laplace {
             .with("method.optimize.jacobian", u8::from(!self.no_jacobian))
             .with("method.optimize.iter", self.iterations);
         let run = if self.mode.is_some() { laplace::run } else { laplace::find_mode_and_run };
-        perform(&self.common, config, |job, _| run(job))
+        // Random transformed data must be those that the mode was found with.
+        let files = self.mode.as_ref().and_then(|mode| draws::files(&[mode]).ok());
+        let of_mode = files.and_then(|files| earlier::seed(files.first()?));
+        let seed = self.common.seed.or(of_mode).unwrap_or(config.seed()?);
+        let load = |_| self.common.load(seed);
+        perform_with(&self.common, config, load, |job, _| {
+            if job.loaded.model.has_random_data() {
+                job.config = job.config.clone().with("random.seed", seed);
+            }
+            run(job)
+        })
     }
 }
 

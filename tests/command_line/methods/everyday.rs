@@ -113,3 +113,17 @@ fn generate_has_the_transformed_data_of_one_fit() {
         assert_mentions(&folder.fail(&format!("generate m.stan --fit {fits}")), &[complaint]);
     }
 }
+
+#[test]
+fn laplace_has_the_transformed_data_of_its_mode() {
+    let folder = Folder::with_program(
+        "transformed data { real z = normal_rng(0, 1); } parameters { real x; }
+         model { x ~ normal(z, 1); } generated quantities { real centre = z; }",
+    );
+    folder.succeed("optimize m.stan -o mode");
+    folder.succeed("laplace m.stan --mode mode --draws 10 -o around");
+    folder.succeed("generate m.stan --fit around -o after");
+    let centre = |file| folder.draws(file).column("centre")[0];
+    assert_eq!(centre("around/laplace.csv"), centre("mode/optimize.csv"));
+    assert_eq!(centre("after/chain_1.csv"), centre("mode/optimize.csv"));
+}
