@@ -19,6 +19,9 @@ use crate::math::dense::{add_scaled, dot};
 use curvature::Curvature;
 use line_search::{Ending, FARTHEST, Line, Point};
 
+/// Where no step gains anything, a gradient this short marks a mode, whatever the tolerances.
+const LEVEL: f64 = 1e-12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
     /// Remembers this many steps.
@@ -154,7 +157,10 @@ impl Optimizer {
             }
             if !self.curvature.is_known() {
                 (self.last.gain, self.last.distance, self.last.step_size) = (0.0, 0.0, 0.0);
-                return Ok(Some(Stop::LineSearchFailed));
+                // A run that starts at a mode has only rounding for a slope.
+                let level = self.settings.tolerances.gradient.max(LEVEL);
+                let is_level = self.last.gradient_norm < level;
+                return Ok(Some(if is_level { Stop::Gradient } else { Stop::LineSearchFailed }));
             }
             self.reset();
         };

@@ -52,7 +52,7 @@ fn doubtful_results_get_a_warning() {
         &["not converged in 2 iterations"],
     );
     assert_mentions(&warnings("variational m.stan --iterations 30"), &["may not have converged"]);
-    warnings("optimize m.stan -o mode");
+    warnings("optimize m.stan --seed 1 -o mode");
     assert_mentions(
         &folder.succeed("run m.stan laplace mode=mode/optimize.csv data file=d.json").1,
         &["found without the Jacobian", "from the true mode"],
@@ -120,10 +120,25 @@ fn laplace_has_the_transformed_data_of_its_mode() {
         "transformed data { real z = normal_rng(0, 1); } parameters { real x; }
          model { x ~ normal(z, 1); } generated quantities { real centre = z; }",
     );
-    folder.succeed("optimize m.stan -o mode");
+    folder.succeed("optimize m.stan --seed 1 -o mode");
     folder.succeed("laplace m.stan --mode mode --draws 10 -o around");
     folder.succeed("generate m.stan --fit around -o after");
     let centre = |file| folder.draws(file).column("centre")[0];
     assert_eq!(centre("around/laplace.csv"), centre("mode/optimize.csv"));
     assert_eq!(centre("after/chain_1.csv"), centre("mode/optimize.csv"));
+}
+
+#[test]
+fn an_optimisation_that_starts_at_its_mode_succeeds() {
+    let folder = Folder::with_program(
+        "transformed data { real z = normal_rng(0, 1); } parameters { real x; }
+         model { x ~ normal(z, 1); }",
+    );
+    // With these seeds the mode is left with a slope of rounding, not of zero.
+    for seed in [9, 13, 16, 22] {
+        folder.succeed(&format!("optimize m.stan --seed {seed} -o mode --overwrite"));
+        folder.succeed(&format!("optimize m.stan --seed {seed} --init mode -o again --overwrite"));
+        let x = |file| folder.draws(file).column("x")[0];
+        assert!((x("again/optimize.csv") - x("mode/optimize.csv")).abs() < 1e-12);
+    }
 }
