@@ -52,7 +52,7 @@ fn doubtful_results_get_a_warning() {
         &["not converged in 2 iterations"],
     );
     assert_mentions(&warnings("variational m.stan --iterations 30"), &["may not have converged"]);
-    warnings("optimize m.stan --seed 1 -o mode");
+    warnings("optimize m.stan -o mode");
     assert_mentions(
         &folder.succeed("run m.stan laplace mode=mode/optimize.csv data file=d.json").1,
         &["found without the Jacobian", "from the true mode"],
