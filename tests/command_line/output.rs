@@ -139,8 +139,11 @@ fn an_interrupt_or_a_full_disk_leaves_draws_that_are_read_and_resumed() {
     folder.succeed(&format!("{SAMPLE} --draws 3000 -o whole"));
     assert_same_fits(&folder, "whole", "full");
 
-    let child = start(&folder, "resume full --draws 2000000000 --threads 2", "full/chain_2.spool");
-    while fs::metadata(folder.path("full/chain_2.spool")).unwrap().len() < 300_000 {
+    let spool = "full/chain_2.spool";
+    let mut child = start(&folder, "resume full --draws 2000000000 --threads 2", spool);
+    // The file is made and removed once, to see whether it can be written.
+    while fs::metadata(folder.path(spool)).map_or(0, |file| file.len()) < 300_000 {
+        assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     let signal = format!("kill -INT {}", child.id());
